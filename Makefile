@@ -1,0 +1,25 @@
+# Uses uv from the PATH if it runs, and otherwise installs it into .tools.
+UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .tools/bin/uv)
+
+.PHONY: serve test lint setup
+
+serve: setup
+	.venv/bin/stylemix serve $(ARGS)
+
+test: setup
+	.venv/bin/pytest -n auto --dist loadfile $(ARGS)
+
+lint: setup
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+# Python 3.12 where the machine has it; else any newer one, rather than a download.
+setup: $(filter .tools/%,$(UV))
+	$(UV) sync --locked --python "$$($(UV) python find --no-python-downloads 2>/dev/null || echo '>=3.12')"
+
+# From outside the checkout, so that a version manager does not look for .python-version.
+.tools/bin/uv:
+	cd / && python3 -m venv "$(CURDIR)/.tools"
+	.tools/bin/python -m pip install --quiet uv

@@ -1,0 +1,50 @@
+"""Coded answers: what reading a survey gives, and what fitting starts from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from stylemix.spec.codebook import Likert, Slider
+from stylemix.spec.result import Note
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    from numpy.typing import NDArray
+
+SCORED = "scored"
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The items that measure one content trait."""
+
+    name: str
+    format: Likert | Slider
+    items: tuple[str, ...]
+    reversed: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One row for every uploaded respondent, in the file's order.
+
+    `values` is (respondents, items), with the items of `scales` side by side and NaN for no answer.
+    Likert answers are positions among the categories, from 0; slider answers are in the slider's
+    units. Reversed items are already turned round. Only rows whose `status` is `SCORED` are analysed;
+    any other status says why not.
+    """
+
+    scales: tuple[Scale, ...]
+    values: NDArray[np.float32]
+    ids: NDArray[np.object_]
+    status: NDArray[np.object_]
+    weights: NDArray[np.float64] | None = None
+    covariates: pd.DataFrame | None = None
+    notes: list[Note] = field(default_factory=list)
+
+    @property
+    def analysed(self) -> NDArray[np.bool_]:
+        analysed: NDArray[np.bool_] = self.status == SCORED
+        return analysed

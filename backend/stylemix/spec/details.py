@@ -1,0 +1,59 @@
+"""`MODEL/details.json`: what one model's tables and figures are drawn from."""
+
+from typing import Literal
+
+from stylemix.spec.base import Document
+from stylemix.spec.result import Estimate
+
+
+class ItemParameter(Estimate):
+    """One row of `items.csv`. A node that classes share is listed under each of them.
+
+    `parameter` is `slope`, `intercept_K` or `threshold_K` for step K of a node, from 1. Both forms give
+    step K the log-odds `slope * trait + intercept_K = slope * (trait - threshold_K)`. `forms` names
+    the tables in which the parameter belongs.
+    """
+
+    class_name: str
+    scale: str
+    item: str
+    node: str
+    parameter: str
+    forms: list[Literal["intercept", "threshold"]]
+
+
+class NodeDescription(Document):
+    """One step of answering. `outcomes` has an entry per category: its outcome, or None if not passed."""
+
+    class_name: str
+    scale: str
+    node: str
+    description: str
+    traits: list[str]
+    outcomes: list[int | None]
+    shared: bool
+
+
+class Membership(Document):
+    """Respondents' probabilities of one class in rising order, thinned to evenly spaced ranks."""
+
+    ranks: list[int]
+    probabilities: list[float]
+
+
+class CategoryUse(Document):
+    """How often each class gives each answer on a scale, as given (before reversal).
+
+    Respondents count towards a class by their probability of it. Slider answers are binned.
+    """
+
+    scale: str
+    categories: list[str]
+    proportions: dict[str, list[float]]
+
+
+class ModelDetails(Document):
+    nodes: list[NodeDescription]
+    items: list[ItemParameter]
+    membership: dict[str, Membership]
+    category_use: list[CategoryUse]

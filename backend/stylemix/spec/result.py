@@ -1,0 +1,122 @@
+"""`result.json`: the comparison of models. A value that does not apply is None."""
+
+from typing import Literal
+
+from stylemix.spec.base import Document
+from stylemix.spec.specification import Spec
+
+
+class Note(Document):
+    """Something that the analyst should know, in plain words, with a stable code."""
+
+    code: str
+    text: str
+    columns: list[str] = []
+
+
+class Estimate(Document):
+    """A value with its standard error (or posterior SD) and 95% interval."""
+
+    estimate: float | None
+    se: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+
+
+class Correlation(Estimate):
+    traits: tuple[str, str]
+
+
+class ClassResult(Document):
+    """`share` is the class's part of the population; `assigned` counts those most likely in it."""
+
+    description: str
+    share: float
+    se: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    assigned: int
+    average_probability: float | None = None
+
+
+class Dic(Document):
+    """Marginal DIC, and conditional DIC with the plug-in and the half-variance penalty."""
+
+    marginal: float
+    marginal_penalty: float
+    conditional: float
+    conditional_penalty: float
+    conditional_variance: float
+    conditional_variance_penalty: float
+    conditional_mean_deviance: float
+
+
+class Predictive(Document):
+    """A criterion summed over respondents, on the deviance scale: lower is better."""
+
+    value: float
+    se: float
+    penalty: float | None = None
+    unreliable_respondents: int | None = None
+
+
+class Diagnostics(Document):
+    """`text` says in plain words whether the fit can be trusted, and `converged` agrees with it."""
+
+    converged: bool = False
+    text: str = ""
+    starts: int | None = None
+    starts_at_best: int | None = None
+    chains: int | None = None
+    draws: int | None = None
+    divergences: int | None = None
+    max_rhat: float | None = None
+    min_ess_bulk: float | None = None
+    min_ess_tail: float | None = None
+
+
+class ModelResult(Document):
+    """One model's figures, or its `error`."""
+
+    title: str
+    error: str | None = None
+    log_likelihood: float | None = None
+    parameters: int | None = None
+    aic: float | None = None
+    bic: float | None = None
+    adjusted_bic: float | None = None
+    caic: float | None = None
+    entropy: float | None = None
+    dic: Dic | None = None
+    waic: Predictive | None = None
+    loo: Predictive | None = None
+    classes: dict[str, ClassResult] = {}
+    traits: list[str] = []
+    correlations: list[Correlation] = []
+    diagnostics: Diagnostics = Diagnostics()
+    notes: list[Note] = []
+    cpu_seconds: float | None = None
+
+
+class Respondents(Document):
+    """`uploaded` is `analysed` plus the `excluded`, which are counted by reason."""
+
+    uploaded: int
+    analysed: int
+    excluded: dict[str, int] = {}
+
+
+class Verdict(Document):
+    outcome: Literal["groups", "degree", "none", "unclear"]
+    model: str | None
+    text: str
+    careless_share: float | None = None
+
+
+class Result(Document):
+    version: str
+    spec: Spec
+    respondents: Respondents
+    verdict: Verdict | None = None
+    models: dict[str, ModelResult]
+    notes: list[Note] = []

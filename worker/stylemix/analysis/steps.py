@@ -1,0 +1,54 @@
+"""The types that the plan, the steps and whoever runs them have in common."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import JsonValue
+
+from stylemix.spec.answers import Answers
+from stylemix.spec.base import Document
+from stylemix.spec.specification import Spec
+
+RESULT_FILE = "result.json"
+# Files below this folder only pass from step to step, and are dropped when the analysis ends.
+WORK_FOLDER = "work/"
+
+StepKind = Literal["search", "estimate", "assemble"]
+
+
+class Step(Document):
+    """One unit of work. `key` is unique in its analysis, and `reads` lists the files that it needs."""
+
+    key: str
+    kind: StepKind
+    label: str
+    model: str | None = None
+    reads: tuple[str, ...] = ()
+
+
+class Outcome(Document):
+    """How a step ended. The plan goes on round a step that has an `error`."""
+
+    error: str | None = None
+    summary: dict[str, JsonValue] = {}
+
+
+@dataclass(frozen=True)
+class StepInputs:
+    """`report` takes the fraction of the step that is done. `threads` never changes the result."""
+
+    spec: Spec
+    answers: Answers
+    finished: Mapping[str, Outcome]
+    files: Mapping[str, bytes]
+    threads: int = 1
+    report: Callable[[float], None] = lambda fraction: None
+
+
+@dataclass(frozen=True)
+class StepOutput:
+    """A file replaces any earlier one with the same path."""
+
+    outcome: Outcome
+    files: dict[str, bytes] = field(default_factory=dict)

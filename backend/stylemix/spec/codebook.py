@@ -30,7 +30,10 @@ AnswerFormat = Annotated[Likert | Slider, Field(discriminator="kind")]
 
 
 class Codebook(Document):
-    """Keys that are left out are proposed from the file."""
+    """Keys that are left out are proposed from the file.
+
+    `filter` maps a column to the values that a respondent must have there to be analysed.
+    """
 
     answers: AnswerFormat | None = None
     answers_by_scale: dict[str, AnswerFormat] = {}
@@ -39,6 +42,7 @@ class Codebook(Document):
     id: str | None = None
     weight: str | None = None
     covariates: list[str] = []
+    filter: dict[str, list[Code]] = {}
 
     def format_of(self, scale: str) -> Likert | Slider:
         """The answer format of one scale of a resolved codebook."""

@@ -1,0 +1,46 @@
+"""Templates and static files."""
+
+from functools import cache
+from http import HTTPStatus
+from pathlib import Path
+from zlib import crc32
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader
+
+_ACCOUNT_TEMPLATES = Path(__file__).parent / "accounts" / "templates"
+
+static_files = StaticFiles(packages=[("stylemix.ui", "static"), ("stylemix.reports", "static")])
+
+
+@cache
+def _static_address(name: str) -> str:
+    """The address changes with the content, so that no browser keeps an earlier release's file."""
+    path, _ = static_files.lookup_path(name)
+    return f"/static/{name}?v={crc32(Path(path).read_bytes()):x}"
+
+
+templates = Environment(
+    loader=ChoiceLoader(
+        [
+            PackageLoader("stylemix.ui"),
+            PackageLoader("stylemix.reports"),
+            PrefixLoader({"accounts": FileSystemLoader(_ACCOUNT_TEMPLATES)}),
+        ]
+    ),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.globals["static"] = _static_address
+
+
+def render(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+    return HTMLResponse(templates.get_template(template).render(request=request, **context), status)
+
+
+def error_page(request: Request, status: int, message: str) -> HTMLResponse:
+    heading = "That did not work" if status in (400, 422) else HTTPStatus(status).phrase.capitalize()
+    return render(request, "error.html", status, heading=heading, message=message)

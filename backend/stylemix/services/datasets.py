@@ -1,0 +1,89 @@
+"""Data sets. The uploaded file is never kept: only its table, without the private columns."""
+
+import threading
+
+from stylemix.analysis.examples import EXAMPLES, example_survey
+from stylemix.services import records
+from stylemix.services.access import Caller
+from stylemix.services.errors import not_found
+from stylemix.services.records import EVERYTHING, Page
+from stylemix.spec.codebook import Codebook
+from stylemix.spec.proposal import Proposal, ReadOptions
+from stylemix.spec.specification import Spec
+from stylemix.store.tables import Dataset, Project
+from stylemix.surveys.isolation import read_isolated
+from stylemix.surveys.proposal import propose
+from stylemix.surveys.reading import read_table
+from stylemix.surveys.table import Table
+
+rename = records.rename
+delete = records.delete
+
+# Reading a large file takes a core and gigabytes.
+_readers = threading.Semaphore(3)
+
+
+def upload(
+    caller: Caller,
+    project: Project,
+    name: str,
+    content: bytes,
+    options: ReadOptions | None = None,
+    title: str | None = None,
+) -> Dataset:
+    """`name` is the file's, and the data set's too unless it has a `title`."""
+    parquet, proposed = read_upload(content, name, options)
+    return _add(caller, project, title or name, parquet, proposed, as_spec(proposed.codebook))
+
+
+def read_upload(content: bytes, name: str, options: ReadOptions | None = None) -> tuple[bytes, Proposal]:
+    with _readers:
+        return read_isolated(content, name, options)
+
+
+def add_example(caller: Caller, project: Project, key: str) -> Dataset:
+    if key not in EXAMPLES:
+        raise not_found("example")
+    survey = example_survey(key)
+    simulated = read_table(survey.csv, "example.csv")
+    proposed = propose(simulated, survey.spec)
+    return _add(caller, project, EXAMPLES[key].title, simulated.to_parquet(), proposed, survey.spec)
+
+
+def _add(
+    caller: Caller, project: Project, name: str, parquet: bytes, proposed: Proposal, spec: Spec
+) -> Dataset:
+    dataset = Dataset(
+        project_id=project.id,
+        name=name,
+        rows=proposed.rows,
+        columns=len(proposed.columns),
+        size=len(parquet),
+        spec=spec,
+        proposal=proposed,
+        table=parquet,
+    )
+    with caller.site.database.begin() as db:
+        records.require_room(db, caller, dataset.size)
+        return records.add(db, caller, dataset)
+
+
+def as_spec(codebook: Codebook) -> Spec:
+    return Spec.model_validate(codebook.model_dump())
+
+
+def in_project(caller: Caller, project: Project, page: Page = EVERYTHING) -> list[Dataset]:
+    return records.newest_first(caller, Dataset, Dataset.project_id == project.id, page)
+
+
+def proposal(caller: Caller, dataset: Dataset) -> Proposal:
+    """As made at upload."""
+    return records.load(caller, dataset, Dataset.proposal)
+
+
+def table(caller: Caller, dataset: Dataset) -> Table:
+    return Table.from_parquet(records.load(caller, dataset, Dataset.table))
+
+
+def save_spec(caller: Caller, dataset: Dataset, spec: Spec) -> None:
+    records.change(caller, dataset, spec=spec)

@@ -1,0 +1,28 @@
+"""What the account pages share."""
+
+from typing import Annotated
+
+from fastapi import Depends, Form, Header, Request
+from fastapi.responses import RedirectResponse
+
+from stylemix.services.errors import Refusal
+from stylemix.services.permissions import ThisSite
+
+Text = Annotated[str, Form(max_length=1000)]
+Browser = Annotated[str, Header(alias="User-Agent")]
+
+
+async def _require_accounts(site: ThisSite) -> None:
+    if not site.accounts:
+        raise Refusal(404, "not_found", "This Stylemix runs without accounts.")
+
+
+ONLY_WITH_ACCOUNTS = Depends(_require_accounts)
+
+
+def go_to(path: str) -> RedirectResponse:
+    return RedirectResponse(path, 303)
+
+
+def public_link(request: Request, path: str) -> str:
+    return str(request.app.state.site.settings.public_url or request.base_url).rstrip("/") + path

@@ -1,0 +1,71 @@
+"""A user's own page: API tokens, password and sessions."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from stylemix.services import accounts, credentials, records
+from stylemix.services.access import Caller
+from stylemix.services.permissions import InPerson
+from stylemix.spec.errors import InputError
+from stylemix.store.columns import now
+from stylemix.store.tables import Scope
+from stylemix.ui.accounts.cookies import set_session
+from stylemix.ui.accounts.forms import ONLY_WITH_ACCOUNTS, Browser, Text, go_to
+from stylemix.ui.rendering import render
+
+router = APIRouter(prefix="/account")
+
+
+def _page(request: Request, caller: Caller, status: int = 200, **context: object) -> Response:
+    with caller.site.database() as db:
+        stored = records.bytes_stored(db, caller.user.id)
+    return render(
+        request,
+        "accounts/profile.html",
+        status,
+        me=caller,
+        tokens=credentials.of_caller(caller, "token"),
+        sessions=[
+            session for session in credentials.of_caller(caller, "session") if session.expires_at > now()
+        ],
+        stored=stored,
+        now=now(),
+        shortest=accounts.MIN_PASSWORD,
+        **context,
+    )
+
+
+@router.get("")
+def account_page(request: Request, caller: InPerson, password_changed: bool = False) -> Response:
+    return _page(request, caller, password_changed=password_changed)
+
+
+@router.post("/tokens")
+def create_token(
+    request: Request,
+    caller: InPerson,
+    name: Text,
+    scope: Annotated[Scope, Form()],
+    days: Annotated[int, Form(ge=1, le=credentials.MAX_TOKEN_DAYS)],
+    project: Text = "",
+) -> Response:
+    secret = credentials.create_token(caller, name, project or caller.project_id, scope, days)
+    return _page(request, caller, new_token=secret)
+
+
+@router.post("/credentials/{credential_id}/revoke")
+def revoke_credential(caller: InPerson, credential_id: str) -> Response:
+    credentials.revoke(caller, credential_id)
+    return go_to("/account")
+
+
+@router.post("/password", dependencies=[ONLY_WITH_ACCOUNTS])
+def change_password(
+    request: Request, caller: InPerson, old: Text, new: Text, browser: Browser = ""
+) -> Response:
+    try:
+        secret = accounts.change_password(caller, old, new, browser)
+    except InputError as error:
+        return _page(request, caller, 422, error=error.message)
+    return set_session(request, go_to("/account?password_changed=true"), secret)

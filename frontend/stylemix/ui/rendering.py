@@ -6,13 +6,17 @@ from pathlib import Path
 from zlib import crc32
 
 from fastapi import Request
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader
 
+from stylemix.ui.plots import plotly_figure
+
 _ACCOUNT_TEMPLATES = Path(__file__).parent / "accounts" / "templates"
 
-static_files = StaticFiles(packages=[("stylemix.ui", "static"), ("stylemix.reports", "static")])
+static_files = StaticFiles(
+    packages=[("stylemix.ui", "static"), ("stylemix.reports", "static"), ("plotly", "package_data")]
+)
 
 
 @cache
@@ -35,10 +39,26 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.globals["static"] = _static_address
+templates.filters["plotly"] = plotly_figure
+templates.filters["thousands"] = "{:,}".format
+templates.policies["json.dumps_kwargs"] = {}  # The default sorts keys.
 
 
 def render(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
     return HTMLResponse(templates.get_template(template).render(request=request, **context), status)
+
+
+def project_page(
+    request: Request, project_id: str, template: str, status: int = 200, /, **context: object
+) -> HTMLResponse:
+    """A page of one project, which hides from a viewer what they may not do."""
+    caller = request.state.caller
+    project = caller.members[project_id].project
+    return render(request, template, status, project=project, editable=caller.can_edit(project_id), **context)
+
+
+def see_other(address: str) -> RedirectResponse:
+    return RedirectResponse(address, 303)
 
 
 def error_page(request: Request, status: int, message: str) -> HTMLResponse:

@@ -2,4 +2,9 @@
 
 from fastapi import APIRouter
 
+from stylemix.ui import analyses, codebook, datasets, respondents, results
+
 router = APIRouter(include_in_schema=False)
+# The results pages come last, since their address ends in any word.
+for pages in (datasets, codebook, analyses, respondents, results):
+    router.include_router(pages.router)

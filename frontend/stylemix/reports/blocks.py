@@ -1,0 +1,99 @@
+"""The parts of a report. Pages, HTML, Word and Excel each show the same parts in their own way."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from stylemix.reports.charts import Chart
+from stylemix.reports.wording import interval, number
+from stylemix.spec.result import Estimate
+
+Cell = str | int | float | Estimate | None
+Tone = Literal["plain", "info", "good", "warn", "bad"]
+
+
+@dataclass(frozen=True)
+class Text:
+    kind: ClassVar = "text"
+    text: str
+    tone: Tone = "plain"
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    value: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Facts:
+    kind: ClassVar = "facts"
+    facts: list[Fact]
+
+
+@dataclass(frozen=True)
+class Column:
+    """`style` formats numbers, and is None for text. `lowest_wins` marks the column's lowest value."""
+
+    heading: str
+    style: str | None = None
+    lowest_wins: bool = False
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A cell as text."""
+
+    text: str
+    interval: str = ""
+    best: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar = "table"
+    title: str
+    columns: list[Column]
+    rows: Sequence[Sequence[Cell]]
+    explanation: str = ""
+
+    def without_empty_columns(self) -> Table:
+        kept = [at for at in range(len(self.columns)) if any(row[at] not in (None, "") for row in self.rows)]
+        return self.only(kept)
+
+    def only(self, kept: Sequence[int]) -> Table:
+        rows = [[row[at] for at in kept] for row in self.rows]
+        return Table(self.title, [self.columns[at] for at in kept], rows, self.explanation)
+
+    def shown_rows(self) -> list[tuple[Shown, ...]]:
+        columns = map(_shown_column, self.columns, zip(*self.rows, strict=True))
+        return list(zip(*columns, strict=True))
+
+
+def _shown_column(column: Column, cells: Sequence[Cell]) -> list[Shown]:
+    style = column.style or ",.2f"
+    rivals = [cell for cell in cells if isinstance(cell, float)] if column.lowest_wins else []
+    best = min(rivals) if len(rivals) > 1 else math.nan
+
+    def show(cell: Cell) -> Shown:
+        if isinstance(cell, str):
+            return Shown(cell)
+        if isinstance(cell, Estimate):
+            return Shown(number(cell.estimate, style), interval(cell, style))
+        return Shown(number(cell, style), best=cell == best)
+
+    return [show(cell) for cell in cells]
+
+
+Block = Text | Facts | Table | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block] = field(default_factory=list)

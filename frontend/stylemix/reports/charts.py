@@ -1,0 +1,152 @@
+"""A figure as data, so that it is described once: Plotly draws it on pages, and Matplotlib in documents."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, NamedTuple
+
+from stylemix.reports.wording import printable
+
+INK, MUTED, FAINT, GRID = "#1c2733", "#566372", "#aab4c0", "#e8ebef"
+Numbers = Sequence[float | None]
+
+
+class Look(NamedTuple):
+    color: str
+    marker: Literal["circle", "square", "triangle-up", "diamond", "x"] = "circle"
+    dash: Literal["solid", "dash", "dashdot", "dot"] = "solid"
+
+
+# The colours differ in lightness too, and markers and dashes repeat the difference for print.
+LOOKS = [
+    Look("#14508c"),
+    Look("#f0ad2d", "square", "dash"),
+    Look("#d55e00", "triangle-up", "dashdot"),
+    Look("#9bd3f3", "diamond", "dot"),
+    Look("#009e73", "x", "dash"),
+    Look("#cc79a7", "square", "dashdot"),
+    Look("#4b1d3f", "diamond", "dot"),
+]
+_NAMED_LOOKS = {
+    **dict(zip(["ordinal", "midpoint", "extreme", "both"], LOOKS, strict=False)),
+    "careless": Look("#9aa0a6", "x", "dot"),
+}
+
+
+def looks(classes: Iterable[str]) -> dict[str, Look]:
+    """A class that the catalogue names has the same look in every model."""
+    names = list(classes)
+    named = {name: _NAMED_LOOKS[name] for name in names if name in _NAMED_LOOKS}
+    free = [look for look in LOOKS if look not in named.values()]
+    others = {name: free[at % len(free)] for at, name in enumerate(n for n in names if n not in named)}
+    return {name: named.get(name) or others[name] for name in names}
+
+
+@dataclass(frozen=True)
+class Series:
+    """A value at each place. Only a series with a `name` is in the legend.
+
+    `size` is a bar's width in places, a line's width or a dot's size. `texts` stand beside the values.
+    """
+
+    shape: Literal["line", "area", "bars", "dots", "labels"]
+    places: Numbers
+    values: Numbers
+    look: Look = LOOKS[0]
+    name: str = ""
+    size: float | None = None
+    lower: Numbers = ()
+    upper: Numbers = ()
+    texts: Sequence[str] = ()
+
+
+def abreast(series: Sequence[Series], span: float = 0.8) -> list[Series]:
+    """Moves series that share whole-numbered places, so that they stand side by side."""
+    width = span / max(len(series), 1)
+    return [
+        replace(
+            each,
+            places=[(place or 0) - span / 2 + (at + 0.5) * width for place in each.places],
+            size=0.94 * width if each.shape == "bars" else each.size,
+        )
+        for at, each in enumerate(series)
+    ]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`categories` name the places 0, 1, 2 and so on. `limits` replace those of the value axis."""
+
+    title: str
+    series: Sequence[Series]
+    categories: Sequence[str] = ()
+    limits: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`style` is a number format that Python and Plotly read alike."""
+
+    title: str = ""
+    style: str = ""
+    limits: tuple[float, float] | None = None
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Panels fill rows of at most `most_across`, and share the vertical axis unless `own_scales`.
+
+    Places run along the bottom, or downwards if `sideways`. Sizes are in inches.
+    """
+
+    kind: ClassVar = "chart"
+    width: ClassVar = 8.4
+    name: str
+    title: str
+    explanation: str
+    panels: Sequence[Panel]
+    places: Axis
+    values: Axis
+    sideways: bool = False
+    own_scales: bool = False
+    most_across: int = 3
+    row_height: float = 2.2
+
+    @property
+    def across(self) -> int:
+        return min(self.most_across, len(self.panels))
+
+    @property
+    def down(self) -> int:
+        return math.ceil(len(self.panels) / self.across)
+
+    @property
+    def height(self) -> float:
+        return 0.7 + self.down * self.row_height
+
+    def axes_of(self, panel: Panel) -> tuple[Axis, Axis]:
+        """The place axis and the value axis of one panel."""
+        first, last = -0.6, len(panel.categories) - 0.4
+        ends = (last, first) if self.sideways else (first, last)
+        places = replace(self.places, limits=ends) if panel.categories else self.places
+        return places, replace(self.values, limits=panel.limits or self.values.limits)
+
+    def ticks_of(self, panel: Panel) -> dict[int, str]:
+        """The categories' names, thinned and wrapped to fit."""
+        if self.sideways:
+            return {at: fitted(text, 42) for at, text in enumerate(panel.categories)}
+        step = math.ceil(len(panel.categories) * self.across / 24) or 1
+        letters = max(5, 104 * step // self.across // max(len(panel.categories), 1))
+        return {at: fitted(text, letters, 3) for at, text in enumerate(panel.categories) if at % step == 0}
+
+    def title_of(self, panel: Panel) -> str:
+        return fitted(panel.title, 84 // self.across)
+
+
+def fitted(text: str, width: int = 28, lines: int = 1) -> str:
+    """Users' text, cut to fit."""
+    text = " ".join(printable(text).split())
+    wrapped = textwrap.wrap(text, width) if lines > 1 else [text[:width], text[width:]]
+    return "\n".join(wrapped[:lines]) + ("…" if any(wrapped[lines:]) else "")

@@ -1,0 +1,93 @@
+"""How the respondents' scores are spread, and how precise they are."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from stylemix.reports.blocks import Section, Text
+from stylemix.reports.charts import Axis, Chart, Panel, Series, looks
+from stylemix.reports.findings import Findings
+from stylemix.reports.respondents import scores
+from stylemix.reports.wording import class_label
+from stylemix.spec.answers import SCORED
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_DOTS = 1000
+
+
+def score_figures(findings: Findings) -> Section:
+    rows = scores(findings)
+    rows = rows[rows["status"] == SCORED]
+    traits = [trait for trait in findings.model.traits if rows[trait].notna().any()]
+    some = rows.sample(min(len(rows), _MOST_DOTS), random_state=1)
+    dots = (
+        "Each dot is a respondent"
+        if len(some) == len(rows)
+        else f"Each dot is one of {len(some):,} random respondents"
+    )
+    errors = Axis("Standard error")
+    blocks: list[Text | Chart] = [
+        Text(
+            "A score is a respondent's estimated level of a trait, in standard deviations from the average. "
+            "Its standard error (the posterior SD) says how far off it may be."
+        ),
+        _distributions(findings, rows, traits),
+        Chart(
+            "errors-by-score",
+            "Precision across each trait",
+            f"{dots}. The lower it lies, the more precise the score.",
+            [_errors(findings, some, trait, trait) for trait in traits],
+            Axis("Score"),
+            errors,
+        ),
+    ]
+    if findings.is_mixture:
+        last = list(findings.model.classes)[-1]
+        chart = Chart(
+            "errors-by-class",
+            "Precision and class membership",
+            f"{dots}. Doubt about a respondent's class adds to the error of their scores, and a style trait "
+            "is measured only in the classes that use it.",
+            [_errors(findings, some, trait, f"p_{last}") for trait in traits],
+            Axis(f"Probability of {class_label(last)}", limits=(-0.02, 1.02)),
+            errors,
+        )
+        blocks.append(chart)
+    return Section("Scores", blocks)
+
+
+def _distributions(findings: Findings, rows: pd.DataFrame, traits: list[str]) -> Chart:
+    def panel(trait: str) -> Panel:
+        known = rows[rows[trait].notna()]
+        edges = np.histogram_bin_edges(known[trait], 18)
+        middles = ((edges[:-1] + edges[1:]) / 2).tolist()
+        series = []
+        for name, look in looks(findings.model.classes).items():
+            weights = known[f"p_{name}"] if findings.is_mixture else None
+            counts, _ = np.histogram(known[trait], edges, weights=weights)
+            series.append(Series("area", middles, counts.tolist(), look, class_label(name)))
+        return Panel(trait, series)
+
+    explanation = "Each curve counts the respondents at each score."
+    if findings.is_mixture:
+        explanation += (
+            " They count towards a class by their probability of it. Unless the model estimates class means, "
+            "it gives all classes the same trait distribution, so the curves are no test of a difference."
+        )
+    panels = [panel(trait) for trait in traits]
+    return Chart(
+        "scores", "Spread of the scores", explanation, panels, Axis("Score"), Axis("Respondents", ",.0f")
+    )
+
+
+def _errors(findings: Findings, rows: pd.DataFrame, trait: str, against: str) -> Panel:
+    series = []
+    for name, look in looks(findings.model.classes).items():
+        own = rows[rows["class"] == name] if findings.is_mixture else rows
+        places, values = own[[against, f"{trait}_se"]].dropna().to_numpy(float).round(3).T.tolist()
+        series.append(Series("dots", places, values, look, class_label(name), size=4))
+    return Panel(trait, series)

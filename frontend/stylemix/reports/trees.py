@@ -1,0 +1,82 @@
+"""Each class as a tree: the steps by which it reaches an answer."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from stylemix.reports.charts import FAINT, Axis, Chart, Look, Panel, Series, fitted, looks
+from stylemix.reports.findings import Findings
+from stylemix.reports.wording import class_label
+from stylemix.spec.details import NodeDescription
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A node and its branches or, without any, the answers that are reached."""
+
+    label: str
+    branches: list["Branch"] = field(default_factory=list)
+
+
+def grow(nodes: list[NodeDescription], categories: list[int]) -> Branch:
+    """The next step is a node that all these categories pass, and that tells some of them apart."""
+    for node in nodes:
+        parts = defaultdict(list)
+        for category in categories:
+            parts[node.outcomes[category]].append(category)
+        if None not in parts and len(parts) > 1:
+            label = f"{fitted(node.node)}\n{fitted(' + '.join(node.traits))}".strip()
+            return Branch(label, [grow(nodes, part) for part in parts.values()])
+    return Branch(", ".join(str(category + 1) for category in categories))
+
+
+def _panel(title: str, root: Branch, look: Look) -> Panel:
+    boxes: list[tuple[float, float, str]] = []
+    edges: list[tuple[float | None, float | None]] = []
+    leaves = 0
+
+    def place(branch: Branch) -> tuple[float, float]:
+        nonlocal leaves
+        below = [place(each) for each in branch.branches]
+        if below:
+            point = (below[0][0] + below[-1][0]) / 2, max(height for _, height in below) + 1
+        else:
+            leaves += 1
+            point = leaves, 0
+        boxes.append((*point, branch.label))
+        edges.extend(end for child in below for end in (point, child, (None, None)))
+        return point
+
+    _, top = place(root)
+    # An undrawn point at each side leaves room for the boxes.
+    edges += [(0.4, 0), (None, None), (leaves + 0.6, 0)]
+    across, up, labels = zip(*boxes, strict=True)
+    lines = Series("line", [x for x, _ in edges], [y for _, y in edges], Look(FAINT), size=1.5)
+    return Panel(
+        title, [lines, Series("labels", across, up, look, texts=labels)], limits=(-0.2 * top, 1.25 * top)
+    )
+
+
+def trees(findings: Findings) -> list[Chart]:
+    """For the first scale; the others are answered in the same way."""
+    scale = next(iter(findings.scales))
+    panels = []
+    for name, look in looks(findings.model.classes).items():
+        nodes = [n for n in findings.details.nodes if (n.class_name, n.scale) == (name, scale) and n.outcomes]
+        if nodes and (root := grow(nodes, list(range(len(nodes[0].outcomes))))).branches:
+            panels.append(_panel(class_label(name) if findings.is_mixture else "", root, look))
+    explanation = (
+        f"Read from the top. Each box is a step of answering an item of {scale}, with the trait that it "
+        "depends on. The numbers are the answers, from lowest to highest."
+    )
+    hidden = Axis(hidden=True)
+    chart = Chart(
+        "trees",
+        "How an answer is reached",
+        explanation,
+        panels,
+        hidden,
+        hidden,
+        own_scales=True,
+        most_across=2,
+    )
+    return [chart] if panels else []

@@ -1,0 +1,152 @@
+"""`report.docx`: the report with APA tables and figures."""
+
+import io
+from collections import Counter
+from xml.sax.saxutils import escape
+
+import docx
+from docx.enum.style import WD_STYLE_TYPE
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Inches, Pt, RGBColor
+
+from stylemix.reports.blocks import Block, Facts, Shown, Table, Text
+from stylemix.reports.charts import Chart
+from stylemix.reports.contents import report_sections
+from stylemix.reports.drawing import image
+from stylemix.reports.findings import Findings
+from stylemix.reports.methods import references
+from stylemix.reports.wording import printable
+
+_TEXT_WIDTH = Inches(6.5)
+_MOST_COLUMNS = 9
+_RULE = 'w:val="single" w:sz="6" w:color="000000"'
+
+
+def word_report(findings: Findings) -> bytes:
+    report = _Report()
+    document = report.document
+    document.add_heading("Response style analysis", 0)
+    for section in report_sections(findings):
+        document.add_heading(printable(section.title))
+        for block in section.blocks:
+            report.add(block)
+    document.add_heading("References")
+    for reference in references(findings):
+        paragraph = document.add_paragraph(f"{reference.work} ")
+        paragraph.add_run(reference.journal).italic = True
+        paragraph.add_run(reference.place)
+        paragraph.paragraph_format.left_indent = Inches(0.5)
+        paragraph.paragraph_format.first_line_indent = Inches(-0.5)
+    content = io.BytesIO()
+    document.save(content)
+    return content.getvalue()
+
+
+class _Report:
+    def __init__(self) -> None:
+        self.document = document = docx.Document()
+        self.numbers: Counter[str] = Counter()
+        document.core_properties.author = "Stylemix"
+        document.core_properties.comments = ""
+        document.sections[0].left_margin = document.sections[0].right_margin = Inches(1)
+        styles = document.styles
+        for name in ("Table Text", "Note"):
+            styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
+        spacing = {"Normal": (11, 0, 8), "Title": (18, 0, 12), "Heading 1": (13, 18, 6)}
+        spacing |= {"Caption": (11, 12, 4), "Table Text": (9, 2, 2), "Note": (9, 4, 12)}
+        for name, (size, before, after) in spacing.items():
+            style = styles[name]
+            # The template's theme fonts and coloured rule would win over what is set here.
+            for inherited in style.element.xpath(".//w:rFonts | .//w:pBdr"):
+                inherited.getparent().remove(inherited)
+            style.font.name, style.font.size, style.font.color.rgb = "Arial", Pt(size), RGBColor(0, 0, 0)
+            style.paragraph_format.space_before, style.paragraph_format.space_after = Pt(before), Pt(after)
+        styles["Caption"].paragraph_format.keep_with_next = True
+        styles["Table Text"].paragraph_format.line_spacing = 1
+
+    def add(self, block: Block) -> None:
+        match block:
+            case Text():
+                self._paragraph(block.title and f"{block.title}. ", block.text)
+            case Facts():
+                for fact in block.facts:
+                    note = fact.note and f" ({fact.note})"
+                    self._paragraph("", f"{fact.label}: {fact.value}{note}", "List Bullet")
+            case Table():
+                self._caption("Table", block.title)
+                for start in range(1, len(block.columns), _MOST_COLUMNS - 1):
+                    if start > 1:
+                        self.document.add_paragraph(
+                            "Continued", "Note"
+                        ).paragraph_format.keep_with_next = True
+                    self._table(
+                        block.only([0, *range(len(block.columns))[start : start + _MOST_COLUMNS - 1]])
+                    )
+                self._note(block.explanation)
+            case Chart():
+                self._caption("Figure", block.title)
+                paragraph = self.document.add_paragraph()
+                paragraph.paragraph_format.keep_with_next = True
+                width = min(_TEXT_WIDTH, Inches(7.5 * block.width / block.height))
+                picture = paragraph.add_run().add_picture(io.BytesIO(image(block, "png")), width=width)
+                picture._inline.docPr.set("descr", printable(block.title))
+                self._note(block.explanation)
+
+    def _paragraph(self, lead: str, text: str, style: str | None = None) -> None:
+        paragraph = self.document.add_paragraph(style=style)
+        paragraph.add_run(printable(lead)).bold = True
+        paragraph.add_run(printable(text))
+
+    def _caption(self, kind: str, title: str) -> None:
+        self.numbers[kind] += 1
+        paragraph = self.document.add_paragraph(f"{kind} {self.numbers[kind]}\n", "Caption")
+        run = paragraph.add_run(printable(title))
+        run.bold, run.italic = False, True
+
+    def _note(self, text: str) -> None:
+        paragraph = self.document.add_paragraph(style="Note")
+        paragraph.add_run("Note. ").italic = True
+        paragraph.add_run(printable(text))
+
+    def _table(self, table: Table) -> None:
+        """Rules above and below the heading and at the foot only.
+
+        Written as XML, since python-docx has no borders and fills a large table slowly.
+        """
+        rows = [tuple(Shown(column.heading) for column in table.columns), *table.shown_rows()]
+        lengths = [
+            3
+            + max(
+                *map(len, cells[0].text.split()),
+                *(min(max(len(c.text), len(c.interval)), 36) for c in cells[1:]),
+            )
+            for cells in zip(*rows, strict=True)
+        ]
+        widths = [_TEXT_WIDTH.twips * length // sum(lengths) for length in lengths]
+
+        def cell_xml(cell: Shown, at: int, row: int) -> str:
+            lines = "<w:br/>".join(
+                f"<w:t>{escape(printable(t))}</w:t>" for t in (cell.text, cell.interval) if t
+            )
+            rule = f'<w:tcBorders><w:bottom {_RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>'
+            stays_with_next = row == 0 or row == len(rows) - 1 or len(rows) <= 15
+            return (
+                f'<w:tc><w:tcPr><w:tcW w:w="{widths[at]}" w:type="dxa"/>{"" if row else rule}</w:tcPr>'
+                f'<w:p><w:pPr><w:pStyle w:val="TableText"/>{"<w:keepNext/>" * stays_with_next}'
+                f'<w:jc w:val="{"right" if table.columns[at].style else "left"}"/></w:pPr>'
+                f"<w:r><w:rPr>{'<w:b/>' * cell.best}</w:rPr>{lines}</w:r></w:p></w:tc>"
+            )
+
+        body = "".join(
+            f"<w:tr><w:trPr><w:cantSplit/>{'' if row else '<w:tblHeader/>'}</w:trPr>"
+            f"{''.join(cell_xml(cell, at, row) for at, cell in enumerate(cells))}</w:tr>"
+            for row, cells in enumerate(rows)
+        )
+        grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+        element = parse_xml(
+            f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="5000" w:type="pct"/>'
+            f"<w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tblBorders></w:tblPr>"
+            f"<w:tblGrid>{grid}</w:tblGrid>{body}</w:tbl>"
+        )
+        self.document.element.body.sectPr.addprevious(element)

@@ -1,0 +1,110 @@
+"""Choosing models, and starting, following, stopping and listing analyses."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import BaseModel
+
+from stylemix.analysis.catalogue import offered_models
+from stylemix.analysis.steps import RESULT_FILE
+from stylemix.services import analyses, datasets, results
+from stylemix.services.access import Caller
+from stylemix.services.permissions import (
+    EditableAnalysis,
+    EditableDataset,
+    SignedIn,
+    ViewableAnalysis,
+    ViewableProject,
+)
+from stylemix.spec.errors import InputError
+from stylemix.spec.specification import Spec
+from stylemix.store.tables import Analysis, Dataset
+from stylemix.ui.codebook import checked, starting_spec
+from stylemix.ui.rendering import project_page, render, see_other
+
+router = APIRouter()
+
+
+class Choices(BaseModel):
+    """The models form. `spec` carries the confirmed codebook."""
+
+    spec: str
+    choice: Literal["all", "own"]
+    models: list[str] = []
+    method: str
+    priors: str
+    seed: int
+    name: str = ""
+
+    def as_spec(self) -> Spec:
+        chosen = self.model_dump(include={"method", "priors", "seed"})
+        chosen["models"] = (self.choice == "own" and self.models) or None
+        return Spec.parse(Spec.parse(self.spec).model_dump() | chosen)
+
+
+def _models_page(
+    request: Request, caller: Caller, dataset: Dataset, spec: Spec, status: int = 200, **context: object
+) -> Response:
+    resolved, checks = checked(caller, dataset, spec)
+    context |= {"dataset": dataset, "spec": resolved, "checks": checks, "offered": offered_models(resolved)}
+    return project_page(request, dataset.project_id, "models.html", status, **context)
+
+
+@router.get("/datasets/{dataset_id}/models")
+def choose_models(
+    request: Request, caller: SignedIn, dataset: EditableDataset, like: str | None = None
+) -> Response:
+    return _models_page(request, caller, dataset, starting_spec(caller, dataset, like), like=like)
+
+
+@router.post("/datasets/{dataset_id}/analyses")
+def start(
+    request: Request, caller: SignedIn, dataset: EditableDataset, choices: Annotated[Choices, Form()]
+) -> Response:
+    spec = choices.as_spec()
+    try:
+        if choices.choice == "own" and not choices.models:
+            raise InputError("Tick at least one model.", key="models")
+        earlier = len(analyses.of_dataset(caller, dataset))
+        name = choices.name.strip() or (f"{dataset.name}, analysis {earlier + 1}" if earlier else None)
+        analysis = analyses.create(caller, dataset, spec, name)
+    except InputError as error:
+        return _models_page(request, caller, dataset, spec, 422, error=error.message, choices=choices)
+    datasets.save_spec(caller, dataset, spec)
+    return see_other(f"/analyses/{analysis.id}")
+
+
+@router.get("/analyses")
+def list_analyses(request: Request, caller: SignedIn, project: ViewableProject) -> Response:
+    return project_page(request, project.id, "analyses.html", analyses=analyses.in_project(caller, project))
+
+
+def progress_of(caller: Caller, analysis: Analysis) -> dict[str, object]:
+    """What `progress.html` shows."""
+    return {
+        "analysis": analysis,
+        "has_result": RESULT_FILE in results.paths(caller, analysis),
+        "steps": [] if analysis.is_over else analyses.steps(caller, analysis),
+        "warming_up": not analysis.is_over and analyses.warming_up(caller),
+    }
+
+
+@router.get("/analyses/{analysis_id}/progress")
+def progress(request: Request, caller: SignedIn, analysis: ViewableAnalysis, has_result: bool) -> Response:
+    """205 tells the page that it is out of date as a whole."""
+    now = progress_of(caller, analysis)
+    if analysis.is_over or now["has_result"] != has_result:
+        return Response(status_code=205)
+    return render(request, "progress.html", **now)
+
+
+@router.post("/analyses/{analysis_id}/cancel")
+def cancel(caller: SignedIn, analysis: EditableAnalysis) -> Response:
+    analyses.cancel(caller, analysis)
+    return see_other(f"/analyses/{analysis.id}")
+
+
+@router.post("/analyses/{analysis_id}/delete")
+def delete(caller: SignedIn, analysis: EditableAnalysis) -> Response:
+    analyses.delete(caller, analysis)
+    return see_other(f"/analyses?project_id={analysis.project_id}")

@@ -1,0 +1,115 @@
+// A scale's answer format: its summary, its editor, and each item's histogram under it.
+import { element } from "./dom.js";
+
+const asCode = (text) => (text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : text.trim());
+// As when the file is coded, neither case nor spacing tells two answers apart.
+const keyOf = (code) => String(code).trim().toLowerCase().replace(/\s+/g, " ");
+const isAmong = (codes, code) => codes.some((other) => keyOf(other) === keyOf(code));
+
+/** Every value that these columns hold, with its label and count. */
+function observed(columns) {
+  const values = new Map();
+  for (const bar of columns.flatMap((column) => column.bars)) {
+    values.set(keyOf(bar.value), { ...bar, count: bar.count + (values.get(keyOf(bar.value))?.count ?? 0) });
+  }
+  return values;
+}
+
+function labelOf(code, values) {
+  const label = values.get(keyOf(code))?.label ?? String(code);
+  return keyOf(label) === keyOf(code) ? String(code) : `${code}: ${label}`;
+}
+
+export function histogram(column, answers) {
+  const values = observed([column]);
+  const codes = answers?.categories ?? column.bars.map((bar) => bar.value).filter((code) => !isAmong(answers?.missing ?? [], code));
+  if (!column.bars.length || !codes.length) return element("small", {}, `${column.distinct.toLocaleString("en")} values`);
+  const counts = codes.map((code) => values.get(keyOf(code))?.count ?? 0);
+  const most = Math.max(...counts, 1);
+  const bars = counts.map((count, at) => `M${at} 20v${-0.5 - (19.5 * count) / most}h.8V20z`);
+  const text = codes.map((code, at) => `${labelOf(code, values)} (${counts[at]})`).join(", ");
+  return element("span", { title: text },
+    element("svg", { class: "histogram", viewBox: `0 0 ${codes.length} 20`, preserveAspectRatio: "none", role: "img", "aria-label": text },
+      element("path", { d: bars.join("") })));
+}
+
+export function answersSummary(answers, columns) {
+  const values = observed(columns);
+  const chips = (codes, kind) => codes.map((code) => element("span", { class: `chip ${kind}` }, labelOf(code, values)));
+  return element("p", { class: "chips" },
+    element("small", {}, answers.kind === "slider" ? "Slider:" : "Answers, low to high:"),
+    chips(answers.categories ?? [`${answers.min} to ${answers.max}`], ""),
+    answers.missing.length > 0 && element("small", {}, "Missing:"),
+    chips(answers.missing, "missing"));
+}
+
+/** `change` takes the new format. Ids start with `id`, so that the focus outlives a redrawing. */
+export function answersEditor(id, answers, columns, change) {
+  const values = observed(columns);
+  const changeKind = (event) => {
+    const given = answers.categories ?? [...values.values()].map((bar) => bar.value).filter((code) => !isAmong(answers.missing, code));
+    const numbers = given.filter((code) => typeof code === "number").sort((a, b) => a - b);
+    const range = { min: numbers[0] ?? 0, max: numbers.at(-1) ?? 100 };
+    const kind = event.target.value;
+    change({ kind, missing: answers.missing, ...(kind === "slider" ? range : { categories: given }) });
+  };
+  const kinds = Object.entries({ likert: "Ordered categories", slider: "Slider" });
+  const kind = element("label", { class: "field" }, "Kind of answer",
+    element("select", { id: `${id}-kind`, change: changeKind },
+      kinds.map(([value, text]) => element("option", { value, selected: value === answers.kind }, text))));
+  return answers.kind === "slider" ? sliderEditor(id, answers, kind, change) : likertEditor(id, answers, kind, values, change);
+}
+
+function sliderEditor(id, answers, kind, change) {
+  const field = (text, key, attributes, read) => element("label", { class: "field" }, text,
+    element("input", { id: `${id}-${key}`, ...attributes, change: (event) => change({ ...answers, [key]: read(event.target.value) }) }));
+  const end = (text, key) => field(text, key, { type: "number", step: "any", required: true, value: answers[key] }, Number);
+  return element("div", { class: "row" }, kind, end("Lowest possible", "min"), end("Highest possible", "max"),
+    field("Missing codes (separate with ;)", "missing", { value: answers.missing.join("; ") },
+      (text) => text.split(";").map(asCode).filter((code) => code !== "")));
+}
+
+function likertEditor(id, answers, kind, values, change) {
+  const { categories, missing } = answers;
+  const known = [...categories, ...missing];
+  const unplaced = [...values.values()].map((bar) => bar.value).filter((code) => !isAmong(known, code));
+  const without = (codes, code) => codes.filter((other) => other !== code);
+  const withCategory = (code) => {
+    const higher = typeof code === "number" ? categories.findIndex((other) => other > code) : -1;
+    return categories.toSpliced(higher < 0 ? categories.length : higher, 0, code);
+  };
+
+  const row = (code) => {
+    const at = categories.indexOf(code);
+    const count = values.get(keyOf(code))?.count ?? 0;
+    const button = (text, name, edit, disabled = false) => element("button",
+      { type: "button", class: "quiet", id: `${id}-${name}-${code}`, "aria-label": `${text}: ${code}`, disabled, click: () => change({ ...answers, ...edit() }) }, text);
+    const moved = (to) => () => ({ categories: without(categories, code).toSpliced(to, 0, code) });
+    const dropped = { categories: without(categories, code), missing: without(missing, code) };
+    const isMissing = missing.includes(code);
+    return element("tr", {},
+      element("td", {}, at >= 0 ? `${at + 1}.` : element("span", { class: `badge ${isMissing ? "" : "bad"}` }, isMissing ? "Missing" : "Not placed")),
+      element("td", {}, labelOf(code, values)),
+      element("td", { class: "number" }, count.toLocaleString("en")),
+      element("td", { class: "number" },
+        count === 0 && button("Remove", "remove", () => dropped),
+        at >= 0 && button("Move up", "up", moved(at - 1), at === 0),
+        at >= 0 && button("Move down", "down", moved(at + 1), at === categories.length - 1),
+        at < 0 && button("Count as an answer", "place", () => ({ ...dropped, categories: withCategory(code) })),
+        !isMissing && button("Count as missing", at < 0 ? "miss" : "place", () => ({ ...dropped, missing: [...missing, code] }))));
+  };
+
+  const added = element("input", { id: `${id}-new` });
+  const add = () => {
+    const code = asCode(added.value);
+    if (code !== "" && !isAmong(known, code)) change({ ...answers, categories: withCategory(code) });
+  };
+  return element("div", { class: "stack" },
+    element("div", { class: "scroll" }, element("table", {},
+      element("thead", {}, element("tr", {}, element("th", {}, "Place"), element("th", {}, "Answer"), element("th", { class: "number" }, "Times given"), element("td"))),
+      element("tbody", {}, [...known, ...unplaced].map(row)))),
+    element("div", { class: "row bottom" }, kind,
+      element("label", { class: "field" }, "An answer that nobody chose", added),
+      element("button", { type: "button", id: `${id}-add`, click: add }, "Add"),
+      element("button", { type: "button", id: `${id}-flip`, click: () => change({ ...answers, categories: categories.toReversed() }) }, "Turn the order round")));
+}

@@ -1,0 +1,21 @@
+// Draws each figure of the page, and offers it as SVG and PNG.
+
+const config = {
+  responsive: true,
+  displaylogo: false,
+  // By default Plotly has a button that uploads the chart.
+  showSendToCloud: false,
+  modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]],
+  typesetMath: false,
+};
+
+for (const figure of document.querySelectorAll("figure")) {
+  const plot = figure.querySelector("[data-plot]");
+  const { data, layout } = JSON.parse(plot.dataset.plot);
+  await Plotly.newPlot(plot, data, layout, config);
+  for (const button of figure.querySelectorAll("[data-format]")) {
+    const { format } = button.dataset;
+    const size = { width: plot.clientWidth, height: layout.height, scale: format === "png" ? 3 : 1 };
+    button.addEventListener("click", () => Plotly.downloadImage(plot, { format, filename: figure.id, ...size }));
+  }
+}

@@ -5,14 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from importlib.metadata import version
-from typing import Any
 
 from fastapi import FastAPI
 from prometheus_client import CollectorRegistry, ProcessCollector
 
 from stylemix.api import routes as api
-from stylemix.api.common import Problem
-from stylemix.app import operations, problems
+from stylemix.app import operations, problems, reference
 from stylemix.app.gate import Gate
 from stylemix.app.observer import Observer
 from stylemix.jobs.sweeper import SWEEP_SECONDS, Sweeper, forget_expired, repeat
@@ -24,22 +22,13 @@ from stylemix.ui.accounts import routes as account_pages
 from stylemix.ui.rendering import static_files
 
 
-class Application(FastAPI):
-    def openapi(self) -> dict[str, Any]:
-        """Adds the problem document, which FastAPI can only declare as application/json."""
-        document = super().openapi()
-        document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
-        return document
-
-
 def create_app(site: Site) -> FastAPI:
-    app = Application(
+    app = FastAPI(
         title="Stylemix",
         version=version("stylemix"),
         summary="Find out whether survey respondents use the answer scale in different ways.",
         lifespan=_background_work,
-        docs_url=None,
-        redoc_url=None,
+        openapi_url=None,
         form_limits={"max_fields": 50_000},
         separate_input_output_schemas=False,
     )
@@ -52,8 +41,10 @@ def create_app(site: Site) -> FastAPI:
         app.add_exception_handler(error, problems.respond)
     app.include_router(api.router)
     app.include_router(operations.router)
+    app.include_router(reference.router)
     app.include_router(pages.router, include_in_schema=False)
     app.include_router(account_pages.router, include_in_schema=False)
+    app.mount("/static/api", reference.static_files)
     app.mount("/static", static_files, name="static")
     app.add_middleware(Gate, site=site)
     app.add_middleware(Observer, registry=metrics)

@@ -63,13 +63,23 @@ def serve(
         uvicorn.Server(config).run([listener])
 
 
-def worker() -> None:
+def worker(
+    check: Annotated[
+        bool, typer.Option("--check", help="Only test whether a worker here is reporting in.")
+    ] = False,
+) -> None:
     """Run fits for a lab server. Start one on each machine that should help."""
     from stylemix.jobs.celery_app import run_worker
     from stylemix.jobs.logs import configure_logging
     from stylemix.store.settings import Settings
 
     settings = Settings.load()
+    if check:
+        from stylemix.jobs.sweeper import live_workers
+        from stylemix.store.database import open_database
+
+        machines = {slot.name.partition("/")[0] for slot in live_workers(open_database(settings))}
+        sys.exit(0 if socket.gethostname() in machines else "No worker on this machine is reporting in.")
     configure_logging(settings.log_level or "INFO")
     sys.exit(run_worker(settings))
 

@@ -4,7 +4,8 @@ from sqlalchemy import select
 
 from stylemix.analysis.prepare import prepare
 from stylemix.jobs import queue
-from stylemix.services import datasets, monitoring, records
+from stylemix.jobs.sweeper import live_workers
+from stylemix.services import datasets, records
 from stylemix.services.access import Caller, audit
 from stylemix.services.records import EVERYTHING, Page
 from stylemix.spec.answers import Answers
@@ -49,7 +50,7 @@ def steps(caller: Caller, analysis: Analysis) -> list[Job]:
 
 def warming_up(caller: Caller) -> bool:
     """Whether every fit process is still loading or compiling its code."""
-    workers = monitoring.live_workers(caller.site)
+    workers = live_workers(caller.site.database)
     return bool(workers) and not any(worker.is_warm for worker in workers)
 
 

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from prometheus_client.core import GaugeMetricFamily
 from sqlalchemy import func, select
 from sqlalchemy.exc import OperationalError
 
+from stylemix.jobs.sweeper import live_workers
 from stylemix.services.records import bytes_stored
 from stylemix.services.site import Site
 from stylemix.spec.base import Document
-from stylemix.store.columns import now
-from stylemix.store.tables import Analysis, AuditEvent, Job, User, Worker
+from stylemix.store.tables import Analysis, AuditEvent, Job, User
 
 AUDIT_PAGE = 100
-_WORKER_SILENCE = timedelta(seconds=30)
 
 
 class Readiness(Document):
@@ -38,12 +37,6 @@ def readiness(site: Site) -> Readiness:
     except OperationalError:
         has_database = False
     return Readiness(database=has_database, broker=site.runner.is_reachable())
-
-
-def live_workers(site: Site) -> list[Worker]:
-    query = select(Worker).where(Worker.seen_at > now() - _WORKER_SILENCE).order_by(Worker.name)
-    with site.database() as db:
-        return list(db.scalars(query))
 
 
 def running_jobs(site: Site) -> dict[str | None, tuple[Job, str]]:
@@ -99,5 +92,5 @@ class QueueCollector:
             "stylemix_failed_attempts", "Crashed attempts at stored jobs.", float(failures)
         )
         yield GaugeMetricFamily(
-            "stylemix_worker_slots", "Slots that are reporting in.", len(live_workers(self._site))
+            "stylemix_worker_slots", "Slots that are reporting in.", len(live_workers(self._site.database))
         )

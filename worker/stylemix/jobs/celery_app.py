@@ -100,6 +100,10 @@ def run_worker(settings: Settings) -> int:
         repeat(Sweeper(settings, database, runner.wake).sweep, SWEEP_SECONDS, stop)
         repeat(close_when_stopping, 0.2, stop)
 
+    def close_slot(**_: object) -> None:
+        for slot in slots:
+            slot.close()
+
     def work() -> None:
         try:
             slots[0].work()
@@ -108,7 +112,7 @@ def run_worker(settings: Settings) -> int:
 
     runner.app.task(name=TASK)(work)
     signals.worker_process_init.connect(start_slot, weak=False)
-    signals.worker_process_shutdown.connect(lambda **_: slots and slots[0].close(), weak=False)
+    signals.worker_process_shutdown.connect(close_slot, weak=False)
     signals.worker_shutting_down.connect(lambda **_: setattr(is_stopping, "value", True), weak=False)
     # A receiver, even an idle one, stops Celery from replacing our logging.
     signals.setup_logging.connect(lambda **_: None, weak=False)

@@ -71,6 +71,12 @@ def running_jobs(database: Database) -> list[tuple[Claim, int, str]]:
         ]
 
 
+def live_workers(database: Database) -> list[Worker]:
+    query = select(Worker).where(Worker.seen_at > now() - timedelta(seconds=30)).order_by(Worker.name)
+    with database() as db:
+        return list(db.scalars(query))
+
+
 def forget_expired(database: Database) -> None:
     with database.begin() as db:
         db.execute(delete(Counter).where(Counter.expires_at < now()))

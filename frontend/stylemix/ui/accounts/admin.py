@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from pydantic import AwareDatetime
 
+from stylemix.jobs.sweeper import live_workers
 from stylemix.services import accounts, monitoring
 from stylemix.services.access import Caller
 from stylemix.services.permissions import Admin
@@ -29,7 +30,7 @@ def workers_page(request: Request, caller: Admin) -> Response:
     return render(
         request,
         "accounts/workers.html",
-        workers=monitoring.live_workers(caller.site),
+        workers=live_workers(caller.site.database),
         running=monitoring.running_jobs(caller.site),
         queue=[usage for usage in monitoring.usage(caller.site) if usage.running or usage.queued],
         readiness=monitoring.readiness(caller.site),

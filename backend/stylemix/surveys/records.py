@@ -1,0 +1,132 @@
+"""Formats that name and type their own columns: SPSS, Stata, Parquet and JSON."""
+
+import io
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from stylemix.spec.errors import InputError
+from stylemix.surveys.cells import shortened, text_of
+from stylemix.surveys.limits import check_shape
+from stylemix.surveys.table import Column, Heading
+
+
+def damaged(error: Exception) -> InputError:
+    return InputError(
+        f"The file cannot be read ({shortened(str(error), 120)}). It may be damaged, incomplete or protected "
+        "by a password: export it again.",
+        "unreadable_file",
+    )
+
+
+def _column(heading: Heading, values: pa.Array) -> Column:
+    if pa.types.is_nested(values.type):
+        return _column_of_objects(heading, values.to_pylist())
+    cells = values.dictionary_encode()
+    distinct = cells.dictionary
+    if pa.types.is_floating(distinct.type):
+        # Arrow writes large whole numbers, such as ids, with an exponent.
+        numbers = np.array(distinct, np.float64)
+        whole = (numbers == np.trunc(numbers)) & (np.abs(numbers) < 2**62)
+        digits = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+        fractions = pc.if_else(np.isnan(numbers), "", distinct.cast(pa.string()))
+        distinct = pc.if_else(whole, digits, fractions)
+    elif not (pa.types.is_integer(distinct.type) or pa.types.is_temporal(distinct.type)):
+        distinct = pa.array(map(text_of, distinct.to_pylist()), pa.string())
+    return Column.encode(heading, pa.DictionaryArray.from_arrays(cells.indices.cast(pa.int32()), distinct))
+
+
+def _column_of_objects(heading: Heading, values: Sequence[object]) -> Column:
+    texts = [text_of(value).encode(errors="replace") for value in values]
+    return Column.encode(heading, pa.array(texts, pa.string()).dictionary_encode())
+
+
+def parquet_columns(content: bytes) -> list[Column]:
+    file = pq.ParquetFile(pa.BufferReader(content))
+    check_shape(file.metadata.num_rows, file.metadata.num_columns)
+    cells = file.read()
+    return [
+        _column(Heading(name=name), values.combine_chunks())
+        for name, values in zip(cells.column_names, cells.columns, strict=True)
+    ]
+
+
+def labelled_columns(content: bytes, package: str, encoding: str | None) -> list[Column]:
+    """An SPSS or Stata file, with its value labels and declared missing codes."""
+    import pyreadstat
+
+    read = pyreadstat.read_sav if package == "SPSS" else pyreadstat.read_dta
+    # Broken text in one column must not block the others, and Latin-1 accepts every byte.
+    for attempt in (encoding, "latin1"):
+        options = {"encoding": attempt, "user_missing": True, "output_format": "dict"}
+        try:
+            _, about = read(io.BytesIO(content), metadataonly=True, **options)
+            check_shape(about.number_rows or 0, about.number_columns)
+            cells, about = read(io.BytesIO(content), **options)
+        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError) as error:
+            failure = error
+        else:
+            return [_labelled_column(name, cells.pop(name), about) for name in about.column_names]
+    raise damaged(failure)
+
+
+def _labelled_column(name: str, values: Sequence[object], about: Any) -> Column:
+    labels = about.variable_value_labels.get(name, {})
+    heading = Heading(
+        name=name,
+        question=about.column_names_to_labels.get(name) or "",
+        labels={text_of(value): label for value, label in labels.items()},
+        missing=about.missing_user_values.get(name, []),
+    )
+    if heading.missing:  # Stata's .a to .z come as letters among the numbers.
+        return _column_of_objects(heading, values)
+    column = _column(heading, pa.array(values))
+    for span in about.missing_ranges.get(name, []):
+        if isinstance(span["lo"], str):
+            heading.missing.append(span["lo"])
+        else:
+            inside = (span["lo"] <= column.numbers) & (column.numbers <= span["hi"])
+            heading.missing += [text for _, text in column.entries(inside)]
+            heading.missing += [text_of(value) for value in labels if span["lo"] <= value <= span["hi"]]
+    return column
+
+
+def json_columns(text: str) -> list[Column]:
+    """A list of rows, an object that holds such a list, or one row a line."""
+    decoder, documents, position = json.JSONDecoder(), [], 0
+    try:
+        while position < len(text):
+            if text[position].isspace():
+                position += 1
+            else:
+                document, position = decoder.raw_decode(text, position)
+                documents.append(document)
+    except json.JSONDecodeError as error:
+        message = f"The file is not valid JSON: {error.msg} in line {error.lineno}."
+        raise InputError(message, "unreadable_file") from None
+    if len(documents) == 1:
+        parts = documents[0].values() if isinstance(documents[0], dict) else documents
+        documents = max((part for part in parts if isinstance(part, list)), key=len, default=documents)
+    return row_columns(documents)
+
+
+def row_columns(rows: Sequence[object]) -> list[Column]:
+    records = [row for row in rows if isinstance(row, Mapping)]
+    if len(records) < len(rows):
+        raise InputError(
+            'JSON rows must be objects, one a respondent, such as [{"Q1": 4, "Q2": 2}].', "unreadable_file"
+        )
+    names = dict.fromkeys(name for record in records for name in record)
+    check_shape(len(records), len(names))
+    return [
+        _column_of_objects(
+            Heading(name=str(name).encode(errors="replace").decode().strip()),
+            [record.get(name) for record in records],
+        )
+        for name in names
+    ]

@@ -1,12 +1,14 @@
 """The table of respondents, one respondent's page, and the user's data with the scores joined on."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
 from stylemix.reports.respondents import chosen_rows, score_columns, scores, scores_table
-from stylemix.ui.results import View
+from stylemix.services import datasets
+from stylemix.services.errors import not_found
+from stylemix.ui.results import View, attachment
 
 router = APIRouter(prefix="/analyses/{analysis_id}")
 _PAGE_ROWS = 25
@@ -39,3 +41,24 @@ def list_respondents(
         link=partial(view.address, "respondents", **chosen),
         **chosen,
     )
+
+
+@router.get("/respondents/{row}")
+def show_respondent(view: View, row: int) -> Response:
+    """Rows count from 1, since ids may repeat."""
+    from stylemix.reports.one_respondent import one_respondent
+
+    rows = scores(view.findings)
+    if not 1 <= row <= len(rows):
+        raise not_found("respondent")
+    survey = datasets.table(view.caller, view.analysis.dataset)
+    section = one_respondent(view.findings, survey, rows.iloc[row - 1])
+    return view.page("analysis.html", "respondents", sections=[section])
+
+
+@router.get("/scored-data.{suffix}")
+def download_scored_data(view: View, suffix: Literal["csv", "xlsx", "sav"]) -> Response:
+    from stylemix.reports.scored_data import scored_data
+
+    survey = datasets.table(view.caller, view.analysis.dataset)
+    return attachment(scored_data(survey, scores(view.findings), suffix), f"scored-data.{suffix}")

@@ -6,10 +6,13 @@ const asCode = (text) => (text.trim() !== "" && Number.isFinite(Number(text)) ? 
 const keyOf = (code) => String(code).trim().toLowerCase().replace(/\s+/g, " ");
 const isAmong = (codes, code) => codes.some((other) => keyOf(other) === keyOf(code));
 
+/** A slider's bars are bins, not values. */
+export const isBinned = (column) => column.answers?.kind === "slider";
+
 /** Every value that these columns hold, with its label and count. */
 function observed(columns) {
   const values = new Map();
-  for (const bar of columns.flatMap((column) => column.bars)) {
+  for (const bar of columns.filter((column) => !isBinned(column)).flatMap((column) => column.bars)) {
     values.set(keyOf(bar.value), { ...bar, count: bar.count + (values.get(keyOf(bar.value))?.count ?? 0) });
   }
   return values;
@@ -21,16 +24,16 @@ function labelOf(code, values) {
 }
 
 export function histogram(column, answers) {
+  if (!column.bars.length) return element("small", {}, column.distinct ? `${column.distinct.toLocaleString("en")} different` : "Empty");
   const values = observed([column]);
-  const codes = answers?.categories ?? column.bars.map((bar) => bar.value).filter((code) => !isAmong(answers?.missing ?? [], code));
-  if (!column.bars.length || !codes.length) return element("small", {}, `${column.distinct.toLocaleString("en")} values`);
-  const counts = codes.map((code) => values.get(keyOf(code))?.count ?? 0);
-  const most = Math.max(...counts, 1);
-  const bars = counts.map((count, at) => `M${at} 20v${-0.5 - (19.5 * count) / most}h.8V20z`);
-  const text = codes.map((code, at) => `${labelOf(code, values)} (${counts[at]})`).join(", ");
+  const codes = isBinned(column) ? undefined : answers?.categories;
+  const bars = codes?.map((code) => values.get(keyOf(code)) ?? { label: code, count: 0 }) ?? column.bars;
+  const most = Math.max(...bars.map((bar) => bar.count), 1);
+  const outline = bars.map((bar, at) => `M${at} 20v${-0.5 - (19.5 * bar.count) / most}h.8V20z`).join("");
+  const text = bars.map((bar) => `${bar.label} (${bar.count})`).join(", ");
   return element("span", { title: text },
-    element("svg", { class: "histogram", viewBox: `0 0 ${codes.length} 20`, preserveAspectRatio: "none", role: "img", "aria-label": text },
-      element("path", { d: bars.join("") })));
+    element("svg", { class: "histogram", viewBox: `0 0 ${Math.max(bars.length, 3)} 20`, preserveAspectRatio: "none", role: "img", "aria-label": text },
+      element("path", { d: outline })));
 }
 
 export function answersSummary(answers, columns) {
@@ -47,7 +50,8 @@ export function answersSummary(answers, columns) {
 export function answersEditor(id, answers, columns, change) {
   const values = observed(columns);
   const changeKind = (event) => {
-    const given = answers.categories ?? [...values.values()].map((bar) => bar.value).filter((code) => !isAmong(answers.missing, code));
+    const steps = Math.min(Math.floor(answers.max - answers.min), 20);
+    const given = answers.categories ?? Array.from({ length: steps + 1 }, (_, step) => answers.min + step);
     const numbers = given.filter((code) => typeof code === "number").sort((a, b) => a - b);
     const range = { min: numbers[0] ?? 0, max: numbers.at(-1) ?? 100 };
     const kind = event.target.value;

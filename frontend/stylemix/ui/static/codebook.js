@@ -1,5 +1,5 @@
 // The codebook page. Every edit changes the state below, redraws the page, and has the server check and keep it.
-import { answersEditor, answersSummary, histogram } from "./answers.js";
+import { answersEditor, answersSummary, histogram, isBinned } from "./answers.js";
 import { element, post } from "./dom.js";
 
 const data = JSON.parse(document.querySelector("#codebook-data").textContent);
@@ -133,6 +133,7 @@ function scaleCard(scale, at) {
     scale.name = scales.some((other) => other !== scale && other.name === name) ? `${name} ${at + 1}` : name;
   });
   const remove = () => edit(() => scales.splice(at, 1));
+  const keepOnly = () => confirm(`Leave out the other ${scales.length - 1} scales?`) && edit(() => (scales = [scale]));
   const share = () => edit(() => scales.forEach((other) => (other.answers = scale.answers)));
   const table = columnTable(id, scale.items, scale.answers);
   return element("section", { class: "card", id, hidden: !table, "aria-label": `Scale ${at + 1}` },
@@ -140,7 +141,9 @@ function scaleCard(scale, at) {
       element("label", { class: "row scale-name" }, element("span", { class: "muted" }, "Scale"),
         element("input", { id: `${id}-name`, value: scale.name, change: rename }),
         element("small", {}, `${items.length} item${items.length === 1 ? "" : "s"}`)),
-      button(`${id}-remove`, "Leave this scale out", remove, "quiet")),
+      element("div", {},
+        scales.length > 2 && button(`${id}-only`, "Keep only this scale", keepOnly, "quiet"),
+        button(`${id}-remove`, "Leave this scale out", remove, "quiet"))),
     answersSummary(scale.answers, items),
     disclosure(scale, `${id}-edit`, "Edit the answers and missing codes", scale.open, () => element("div", { class: "stack editor" },
       answersEditor(id, scale.answers, items, (answers) => edit(() => (scale.answers = answers))),
@@ -196,7 +199,7 @@ function columnRow(column, answers) {
     element("td", { class: "number" }, column.answered.toLocaleString("en")),
     element("td", {}, answers && element("label", { class: "row" },
       element("input", { type: "checkbox", id: `reverse-${at}`, "aria-label": `${name} is reversed`, checked: reversed.has(name), change: reverse }),
-      evidence.has(name) && element("small", {}, `correlates ${evidence.get(name).toFixed(2).replace("-", "−")} with the rest`))));
+      evidence.has(name) && element("small", {}, `r = ${evidence.get(name).toFixed(2).replace("-", "−")} with the rest`))));
 }
 
 function select(names, isSelected) {
@@ -223,7 +226,7 @@ function drawSelection() {
 function drawRespondents(used) {
   const unused = [...columns.values()].filter(({ name }) => !used.has(name));
   const chooser = (id, text, none, among, chosen, choose) => element("label", { class: "field" }, text,
-    element("select", { id, change: (event) => edit(() => choose(event.target.value || null)) },
+    element("select", { id, change: (event) => edit(() => choose(event.target.value)) },
       option("", none), among.map(({ name }) => option(name, name, name === chosen))));
   const kept = ([name, values]) => {
     const { bars, at } = columns.get(name);
@@ -236,7 +239,8 @@ function drawRespondents(used) {
           `${bar.label} (${bar.count.toLocaleString("en")})`)),
         button(`unfilter-${at}`, "Remove this filter", () => edit(() => filter.delete(name)), "quiet")));
   };
-  const filterable = unused.filter(({ name, bars, distinct }) => bars.length && bars.length >= distinct && !filter.has(name));
+  const filterable = unused.filter((column) =>
+    column.bars.length >= Math.max(column.distinct, 1) && !isBinned(column) && !filter.has(column.name));
   document.querySelector("#respondents").replaceChildren(
     element("div", { class: "columns" },
       chooser("id", "Column that identifies a respondent", "None: number the rows", unused, spec.id, (name) => (spec.id = name)),

@@ -1,0 +1,51 @@
+import io
+
+import openpyxl
+import pandas as pd
+import pyreadstat
+
+from stylemix.reports.scored_data import scored_data
+from stylemix.surveys.reading import read_table
+
+CSV = """code;Q 1;income;rate;by;信頼;stylemix_class
+007;-2;1,234;0,5;=1+1;0.123456789012;old
+010;NA;900;-1,25;text;3;old
+"""
+SCORES = pd.DataFrame({"id": ["007", "010"], "class": ["ordinal", None], "trust": [-0.5, None]})
+NAMES = [*CSV.splitlines()[0].split(";"), "stylemix_class_2", "stylemix_trust"]
+FIRST = ["007", -2, "1,234", 0.5, "=1+1", 0.123456789012, "old", "ordinal", -0.5]
+
+
+def joined(suffix):
+    return io.BytesIO(scored_data(read_table(CSV.encode(), "survey.csv"), SCORES, suffix))
+
+
+def test_csv_keeps_each_value_and_disarms_formulas():
+    frame = pd.read_csv(joined("csv"), dtype=str, keep_default_na=False)
+    assert list(frame) == NAMES
+    assert list(frame.iloc[0]) == [str(value).replace("=", "'=") for value in FIRST]
+
+
+def test_excel_keeps_ids_as_text_and_answers_as_numbers():
+    sheet = openpyxl.load_workbook(joined("xlsx")).active
+    names, first, second = map(list, sheet.values)
+    assert (names, first) == (NAMES, FIRST)
+    assert sheet["E2"].data_type == "s" and second[1] is None and second[-1] is None
+
+
+def test_spss_gets_valid_names_and_keeps_the_real_ones_as_labels():
+    frame, about = pyreadstat.read_sav(joined("sav"))
+    assert list(frame.iloc[0]) == FIRST
+    assert about.column_labels == NAMES
+    assert {"Q_1", "vby", "信頼"} <= set(frame)
+
+
+def test_spss_value_labels_and_missing_codes_come_back(tmp_path):
+    labels, path = {"q": {1.0: "No", 2.0: "Yes", 8.0: "Don't know"}}, tmp_path / "survey.sav"
+    pyreadstat.write_sav(
+        pd.DataFrame({"q": [1.0, 8.0]}), path, variable_value_labels=labels, missing_ranges={"q": [8]}
+    )
+    content = scored_data(read_table(path.read_bytes(), path.name), SCORES, "sav")
+    frame, about = pyreadstat.read_sav(io.BytesIO(content))
+    assert about.variable_value_labels == labels
+    assert frame["q"].isna().tolist() == [False, True]

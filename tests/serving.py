@@ -40,18 +40,19 @@ def run(folder, *arguments, **settings):
 
 
 class Process:
-    """A long-running command that can be killed and started again. All it prints goes to `log`."""
+    """A long-running command that can be killed and started again. It writes to `output` and `log`."""
 
     def __init__(self, folder, *arguments, **settings):
         self.arguments, self.environment = list(arguments), environment(folder, **settings)
         folder.mkdir(parents=True, exist_ok=True)
         self.log = folder / f"{arguments[0]}-{id(self)}.log"
+        self.output = self.log.with_suffix(".out")
         self.process = None
 
     def start(self):
-        with self.log.open("a") as log:
+        with self.output.open("w") as out, self.log.open("a") as log:
             self.process = psutil.Popen(
-                [STYLEMIX, *self.arguments], env=self.environment, stdout=log, stderr=log
+                [STYLEMIX, *self.arguments], env=self.environment, stdout=out, stderr=log
             )
         return self
 
@@ -84,12 +85,11 @@ class Server(Process):
         super().__init__(folder, "serve", "--no-browser", "--port", "0", **settings)
 
     def start(self):
-        earlier = len(self.log.read_text()) if self.log.exists() else 0
         super().start()
 
         def printed_port():
             assert self.process.poll() is None, self.log.read_text()
-            return re.search(r"http://127.0.0.1:(\d+)/", self.log.read_text()[earlier:])
+            return re.search(r"http://127.0.0.1:(\d+)/", self.output.read_text())
 
         self.arguments[-1] = wait_for(printed_port)[1]
         self.url = f"http://127.0.0.1:{self.arguments[-1]}"

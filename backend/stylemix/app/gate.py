@@ -23,7 +23,8 @@ _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 # Probes reach these by whatever address the machine has.
 _PROBES = ("/healthz", "/readyz")
 _STRANGER_BYTES = 2**16
-_USER_BYTES = MAX_BYTES + 2**20
+_DOCUMENT_BYTES = 32 * 2**20
+_FORM_OVERHEAD = 2**16
 
 
 class Gate:
@@ -43,7 +44,7 @@ class Gate:
             answer = None if scope["path"] in _PROBES else await self._admit(request)
         except problems.EXPECTED as error:
             answer = problems.respond(request, error)
-        limit = _USER_BYTES if request.state.caller else _STRANGER_BYTES
+        limit = _body_limit(request) if request.state.caller else _STRANGER_BYTES
         return await (answer or RequestBodyLimitMiddleware(self._app, limit))(scope, receive, send)
 
     async def _admit(self, request: Request) -> Response | None:
@@ -64,10 +65,8 @@ class Gate:
         # FastAPI reads a body before it checks any permission.
         if caller is None and (size > _STRANGER_BYTES or request.url.path.startswith("/api/")):
             raise unauthenticated(self._site)
-        if size > _USER_BYTES:
-            raise Refusal(
-                413, "too_large", f"The upload is larger than the limit of {MAX_BYTES / 1e6:.0f} MB."
-            )
+        if size > (limit := _body_limit(request)):
+            raise Refusal(413, "too_large", f"The request is larger than the limit of {limit // 2**20} MB.")
         return None
 
     def _check_host(self, request: Request) -> None:
@@ -96,6 +95,14 @@ class Gate:
                 self._site, f"requests {caller.credential.id}", limit, timedelta(minutes=1), "requests"
             )
         return caller
+
+
+def _body_limit(request: Request) -> int:
+    """Uploads are parsed in a child process. Other bodies are parsed here, so they must be smaller."""
+    is_form = request.headers.get("content-type", "").startswith("multipart/form-data")
+    return (
+        MAX_BYTES + _FORM_OVERHEAD if is_form or request.url.path == "/api/v1/datasets" else _DOCUMENT_BYTES
+    )
 
 
 def _is_cross_site(request: Request) -> bool:

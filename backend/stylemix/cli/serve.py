@@ -14,6 +14,7 @@ import typer
 from stylemix.spec.errors import InputError
 
 DEFAULT_PORT = 8000
+_GET_ACCOUNTS = "Create the first with `stylemix users invite EMAIL`, or set STYLEMIX_ACCOUNTS=true."
 
 
 def serve(
@@ -35,15 +36,14 @@ def serve(
     settings = Settings.load()
     site = open_site(settings)
     if not site.accounts and not _is_loopback(host):
-        raise InputError(
-            f"Serving on {host} lets other machines in, so it needs accounts. Create the first with "
-            "`stylemix users invite EMAIL`, or set STYLEMIX_ACCOUNTS=true."
-        )
+        raise InputError(f"Serving on {host} lets other machines in, so it needs accounts. {_GET_ACCOUNTS}")
+    if not site.accounts and settings.public_url:
+        raise InputError(f"A public address lets other machines in, so it needs accounts. {_GET_ACCOUNTS}")
     listener = _listen(host, [port] if port is not None else [DEFAULT_PORT] + ([] if site.accounts else [0]))
     shown_host = "localhost" if host in ("0.0.0.0", "::", "") else host.lower()
     settings.allowed_hosts.append(shown_host)
     authority = f"[{shown_host}]" if ":" in shown_host else shown_host
-    address = str(settings.public_url or f"http://{authority}:{listener.getsockname()[1]}/")
+    address = f"http://{authority}:{listener.getsockname()[1]}/"
     if site.launch_token:
         address += f"?token={quote(site.launch_token, safe='')}"
 
@@ -57,6 +57,8 @@ def serve(
         timeout_graceful_shutdown=10,
     )
     print(f"Stylemix is at {address}", flush=True)
+    if settings.public_url:
+        print(f"Its public address is {settings.public_url}", flush=True)
     if browser and not site.accounts:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     with suppress(KeyboardInterrupt):

@@ -11,6 +11,7 @@ from stylemix.spec.codebook import Codebook
 from stylemix.spec.proposal import Proposal, ReadOptions
 from stylemix.spec.specification import Spec
 from stylemix.store.tables import Dataset, Project
+from stylemix.surveys import limits
 from stylemix.surveys.isolation import read_isolated
 from stylemix.surveys.proposal import propose
 from stylemix.surveys.reading import read_table
@@ -19,6 +20,8 @@ from stylemix.surveys.table import Table
 rename = records.rename
 delete = records.delete
 
+# Postgres sends a value as hexadecimal text, of at most 1 GB.
+_MAX_TABLE_BYTES = 500 * 2**20
 # Reading a large file takes a core and gigabytes.
 _readers = threading.Semaphore(3)
 
@@ -53,6 +56,7 @@ def add_example(caller: Caller, project: Project, key: str) -> Dataset:
 def _add(
     caller: Caller, project: Project, name: str, parquet: bytes, proposed: Proposal, spec: Spec
 ) -> Dataset:
+    limits.check_bytes(len(parquet), _MAX_TABLE_BYTES, "would be stored as")
     dataset = Dataset(
         project_id=project.id,
         name=name,

@@ -6,6 +6,8 @@ from stylemix.analysis.runtime import configure_process
 
 configure_process()
 
+pytest_plugins = ["tests.sites"]
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

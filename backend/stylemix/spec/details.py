@@ -52,8 +52,47 @@ class CategoryUse(Document):
     proportions: dict[str, list[float]]
 
 
+class Curves(Document):
+    """An item's (categories, trait) answer probabilities by class, as given, with style traits at 0."""
+
+    item: str
+    scale: str
+    trait: list[float]
+    categories: list[str]
+    probabilities: dict[str, list[list[float]]]
+
+
+class Trace(Document):
+    """A quantity's thinned draws, chain by chain."""
+
+    name: str
+    chains: list[list[float]]
+
+
+class ContinuousItem(Document):
+    """How each class answers an item on a line: proportions by bin, and correlations with the other items."""
+
+    item: str
+    scale: str
+    edges: list[float]
+    proportions: dict[str, list[float]]
+    correlations: dict[str, list[float | None]]
+
+
+class TraitDistribution(Document):
+    """The proportion of each class whose score on a trait falls in each bin."""
+
+    trait: str
+    edges: list[float]
+    proportions: dict[str, list[float]]
+
+
 class ModelDetails(Document):
     nodes: list[NodeDescription]
     items: list[ItemParameter]
     membership: dict[str, Membership]
     category_use: list[CategoryUse]
+    trait_distributions: list[TraitDistribution] = []
+    curves: list[Curves] = []
+    continuous_items: list[ContinuousItem] = []
+    traces: list[Trace] = []

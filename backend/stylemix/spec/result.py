@@ -28,7 +28,10 @@ class Correlation(Estimate):
 
 
 class ClassResult(Document):
-    """`share` is the class's part of the population; `assigned` counts those most likely in it."""
+    """`share` is the class's part of the population; `assigned` counts those most likely in it.
+
+    `parameters` holds what the class has of its own: trait means and variances, or degrees of freedom.
+    """
 
     description: str
     share: float
@@ -37,6 +40,7 @@ class ClassResult(Document):
     upper: float | None = None
     assigned: int
     average_probability: float | None = None
+    parameters: dict[str, Estimate] = {}
 
 
 class Dic(Document):
@@ -76,11 +80,18 @@ class Diagnostics(Document):
 
 
 class ModelResult(Document):
-    """One model's figures, or its `error`."""
+    """One model's figures, or its `error`.
+
+    A `continuous` model's likelihood holds densities, and compares only with other such models.
+    """
 
     title: str
     error: str | None = None
+    sampled: bool = False
+    continuous: bool = False
     log_likelihood: float | None = None
+    log_likelihood_logit: float | None = None
+    bic_logit: float | None = None
     parameters: int | None = None
     aic: float | None = None
     bic: float | None = None

@@ -17,6 +17,7 @@ class Spec(Codebook):
     models: list[str] | None = Field(None, min_length=1)
     method: Method = "bayes"
     priors: PriorSet = "default"
+    anchors: list[str] = []
     seed: int = Field(1, ge=0, lt=2**32)
 
     @classmethod

@@ -18,12 +18,14 @@ StepKind = Literal["search", "estimate", "assemble"]
 
 
 class Step(Document):
-    """One unit of work. `key` is unique in its analysis, and `reads` lists the files that it needs."""
+    """One unit of work. It runs `after` the steps with those keys, and `reads` those files."""
 
     key: str
     kind: StepKind
     label: str
     model: str | None = None
+    sample: bool = False
+    after: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
 
 

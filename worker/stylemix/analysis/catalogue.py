@@ -1,0 +1,69 @@
+"""Which models suit a survey's answer formats."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from stylemix.engine.models.catalogue import NAMED, model_for
+from stylemix.engine.models.declaration import Item, Line, Model
+from stylemix.spec.answers import Scale
+from stylemix.spec.codebook import Codebook, Slider
+from stylemix.spec.specification import Spec
+
+# From this many categories, the slider models may treat a rating as a line.
+LONG_RATING = 10
+_SCREENED = (*NAMED, "crm-mixture-2", "crm-mixture-3")
+_ON_REQUEST = ("crm-mixture-4", "crm-mixture-5")
+
+
+@dataclass(frozen=True)
+class OfferedModel:
+    """`unsuitable` says why the model cannot be fitted. It is fitted unasked if `by_default`."""
+
+    key: str
+    title: str
+    description: str
+    classes: tuple[str, ...]
+    unsuitable: str | None
+    by_default: bool
+
+
+def offered_models(spec: Codebook) -> list[OfferedModel]:
+    """The catalogue, for a resolved codebook."""
+    scales, offered = scales_of(spec), []
+    has_sliders = any(isinstance(scale.format, Slider) for scale in scales)
+    for key in (*_SCREENED, *_ON_REQUEST):
+        model = model_for(key)
+        reason = model.unsuitable(items_of(scales, model))
+        usual = key in _SCREENED and reason is None and (has_sliders or not model.for_sliders)
+        classes = tuple(group.name for group in model.classes)
+        offered.append(OfferedModel(key, model.title, model.description, classes, reason, usual))
+    return offered
+
+
+def chosen_models(spec: Spec) -> list[str]:
+    if spec.models is not None:
+        return list(dict.fromkeys(spec.models))
+    return [model.key for model in offered_models(spec) if model.by_default]
+
+
+def scales_of(codebook: Codebook) -> tuple[Scale, ...]:
+    turned = frozenset(codebook.reversed or ())
+    return tuple(
+        Scale(name, codebook.format_of(name), tuple(items), turned.intersection(items))
+        for name, items in (codebook.scales or {}).items()
+    )
+
+
+def items_of(scales: Sequence[Scale], model: Model) -> list[Item]:
+    """The items as a model sees them, before the answers show which ends of a line occur."""
+    ratings_are_lines = model.for_sliders and not any(isinstance(scale.format, Slider) for scale in scales)
+    items = []
+    for scale in scales:
+        if isinstance(scale.format, Slider):
+            categories, line = 3, Line(scale.format.min, scale.format.max, 0)
+        elif ratings_are_lines and len(scale.format.categories) >= LONG_RATING:
+            categories, line = 3, Line(0, len(scale.format.categories) - 1, 1)
+        else:
+            categories, line = len(scale.format.categories), None
+        items += [Item(name, scale.name, categories, name in scale.reversed, line) for name in scale.items]
+    return items

@@ -1,0 +1,187 @@
+"""What one model's tables and figures are drawn from."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from stylemix.analysis.problem import Problem
+from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.estimation.sampling import Chains
+from stylemix.engine.models.conditional import category_log_chances
+from stylemix.engine.models.declaration import CONTENT, Item
+from stylemix.engine.models.structure import Structure
+from stylemix.engine.summaries.criteria import thin
+from stylemix.engine.summaries.quantities import Estimates, Quantities
+from stylemix.engine.summaries.scores import Scores
+from stylemix.spec import details
+from stylemix.spec.answers import Scale
+from stylemix.spec.codebook import Likert
+from stylemix.spec.result import Estimate
+
+_RANKS, _TRACED_DRAWS, _BINS = 400, 250, 10
+_TRAIT_POINTS = np.linspace(-3, 3, 25)
+
+
+def describe_model(
+    problem: Problem,
+    scales: Sequence[Scale],
+    quantities: Quantities,
+    estimates: Estimates,
+    draws: Floats,
+    scores: Scores,
+    chains: Chains | None,
+) -> details.ModelDetails:
+    structure = problem.structure
+    # Respondents count towards each class by their probability of it.
+    weights = dict(zip(structure.class_names, scores.membership.T * problem.patterns.weights, strict=True))
+    as_given = np.column_stack(list(map(_as_given, structure.items, problem.patterns.values.T)))
+    items = [
+        details.ItemParameter(
+            **{name: value for name, value in row._asdict().items() if name != "column"},
+            **estimate_at(estimates, row.column).model_dump(),
+        )
+        for row in quantities.items
+    ]
+    return details.ModelDetails(
+        nodes=list(_nodes(structure)),
+        items=items,
+        membership={
+            name: _membership(chances[problem.patterns.of_respondent])
+            for name, chances in zip(structure.class_names, scores.membership.T, strict=True)
+        },
+        category_use=[_category_use(structure, scale, as_given, weights) for scale in scales],
+        trait_distributions=[
+            _trait_distribution(name, values, weights)
+            for name, values in zip(structure.traits, scores.traits.T, strict=True)
+        ],
+        curves=list(_curves(structure, scales, draws.mean(axis=0))),
+        continuous_items=list(_continuous_items(structure, as_given, problem.patterns.values, weights)),
+        traces=_traces(quantities, chains) if chains else [],
+    )
+
+
+def estimate_at(estimates: Estimates, column: int) -> Estimate:
+    values = (None if np.isnan(part[column]) else float(part[column]) for part in estimates)
+    return Estimate(**dict(zip(Estimates._fields, values, strict=True)))
+
+
+def items_table(model: details.ModelDetails) -> pd.DataFrame:
+    table = pd.DataFrame([row.model_dump() for row in model.items]).rename(columns={"class_name": "class"})
+    return table[["class", "scale", "item", "node", "parameter", *Estimates._fields]]
+
+
+def _as_given(item: Item, answers: Floats) -> Floats:
+    if not item.reversed:
+        return answers
+    return (item.line.low + item.line.high if item.line else item.categories - 1) - answers
+
+
+def _nodes(structure: Structure) -> Iterator[details.NodeDescription]:
+    classes_with = Counter(placed for nodes in structure.nodes for placed in nodes)
+    for name, nodes in zip(structure.class_names, structure.nodes, strict=True):
+        examples = {(structure.items[placed.item].scale, placed.node.name): placed for placed in nodes}
+        for (scale, node), placed in examples.items():
+            yield details.NodeDescription(
+                class_name=name,
+                scale=scale,
+                node=node,
+                description=placed.node.description,
+                traits=[scale if load.trait == CONTENT else load.trait for load in placed.node.loadings],
+                outcomes=list(placed.node.outcomes),
+                shared=classes_with[placed] > 1 and not structure.model.exchangeable,
+            )
+
+
+def _membership(chances: Floats) -> details.Membership:
+    ranks = np.unique(np.linspace(0, chances.size - 1, _RANKS).round().astype(int))
+    return details.Membership(
+        ranks=(ranks + 1).tolist(), probabilities=np.sort(chances)[ranks].round(5).tolist()
+    )
+
+
+def _proportions(values: Floats, edges: Floats, weights: dict[str, Floats]) -> dict[str, list[float]]:
+    """Each class's histogram of (patterns, columns) values."""
+    rows, columns = np.nonzero(~np.isnan(values))
+    bins: Integers = np.searchsorted(edges[1:-1], values[rows, columns], side="right")
+    counts = {name: np.bincount(bins, weight[rows], len(edges) - 1) for name, weight in weights.items()}
+    return {name: (count / count.sum()).round(5).tolist() for name, count in counts.items()}
+
+
+def _category_use(
+    structure: Structure, scale: Scale, as_given: Floats, weights: dict[str, Floats]
+) -> details.CategoryUse:
+    edges: Floats
+    if isinstance(scale.format, Likert):
+        labels = list(map(str, scale.format.categories))
+        edges = np.arange(len(labels) + 1) - 0.5
+    else:
+        edges = np.linspace(scale.format.min, scale.format.max, _BINS + 1)
+        labels = [f"{low:g}–{high:g}" for low, high in zip(edges[:-1], edges[1:], strict=True)]  # noqa: RUF007
+    own = as_given[:, [item.scale == scale.name for item in structure.items]]
+    return details.CategoryUse(
+        scale=scale.name, categories=labels, proportions=_proportions(own, edges, weights)
+    )
+
+
+def _trait_distribution(name: str, values: Floats, weights: dict[str, Floats]) -> details.TraitDistribution:
+    edges = np.histogram_bin_edges(values, 30).round(4)
+    return details.TraitDistribution(
+        trait=name, edges=edges.tolist(), proportions=_proportions(values[:, None], edges, weights)
+    )
+
+
+def _curves(structure: Structure, scales: Sequence[Scale], theta: Floats) -> Iterator[details.Curves]:
+    traits = np.outer(_TRAIT_POINTS, np.arange(len(structure.traits)) < len(structure.scales))
+    logs: dict[int, dict[str, Floats]] = {}
+    for name, nodes in zip(structure.class_names, structure.nodes, strict=True):
+        for placed in nodes:
+            by_class = logs.setdefault(placed.item, {})
+            by_class[name] = by_class.get(name, 0) + category_log_chances(placed, theta, traits)
+    formats = {scale.name: scale.format for scale in scales}
+    for index, item in enumerate(structure.items):
+        if item.line is None and isinstance(answers := formats[item.scale], Likert):
+            order = -1 if item.reversed else 1
+            yield details.Curves(
+                item=item.name,
+                scale=item.scale,
+                trait=_TRAIT_POINTS.tolist(),
+                categories=list(map(str, answers.categories)),
+                probabilities={
+                    name: np.exp(log.T[::order]).round(4).tolist() for name, log in logs[index].items()
+                },
+            )
+
+
+def _continuous_items(
+    structure: Structure, as_given: Floats, values: Floats, weights: dict[str, Floats]
+) -> Iterator[details.ContinuousItem]:
+    lines = [(index, item, item.line) for index, item in enumerate(structure.items) if item.line]
+    own = values[:, [index for index, _, _ in lines]]
+    correlations = {name: _correlations(own, weight) for name, weight in weights.items()}
+    for row, (index, item, line) in enumerate(lines):
+        edges = np.linspace(line.low, line.high, _BINS + 1)
+        yield details.ContinuousItem(
+            item=item.name,
+            scale=item.scale,
+            edges=edges.tolist(),
+            proportions=_proportions(as_given[:, [index]], edges, weights),
+            correlations={name: matrix[row].round(4).tolist() for name, matrix in correlations.items()},
+        )
+
+
+def _correlations(values: Floats, weight: Floats) -> Floats:
+    """Weighted, over the respondents who answered both items."""
+    seen, x = 1.0 * ~np.isnan(values), np.nan_to_num(values).astype(float)
+    pairs = (seen, seen), (x, seen), (x**2, seen), (x, x)
+    total, first, second, product = ((left.T * weight) @ right for left, right in pairs)
+    with np.errstate(all="ignore"):
+        spread = second * total - first**2
+        return np.asarray((product * total - first * first.T) / np.sqrt(spread * spread.T))
+
+
+def _traces(quantities: Quantities, chains: Chains) -> list[details.Trace]:
+    values = quantities(thin(chains.theta.swapaxes(0, 1), _TRACED_DRAWS)).round(4)
+    columns = dict.fromkeys([*quantities.shares.values(), chains.convergence.worst])
+    return [details.Trace(name=quantities.names[at], chains=values[..., at].T.tolist()) for at in columns]

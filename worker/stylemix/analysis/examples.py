@@ -1,0 +1,128 @@
+"""Simulated surveys: the built-in examples, and `stylemix simulate`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from stylemix.analysis.catalogue import items_of, scales_of
+from stylemix.engine.models.catalogue import NAMED, model_for
+from stylemix.spec.codebook import Likert, Slider
+from stylemix.spec.errors import InputError
+from stylemix.spec.specification import Spec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from stylemix.engine.arrays import Floats
+
+SLIDER = Slider(min=0, max=100)
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    description: str
+    design: dict[str, Any] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class SimulatedSurvey:
+    """`truth` holds each respondent's class and traits, and `theta` the parameters."""
+
+    csv: bytes
+    spec: Spec
+    truth: pd.DataFrame
+    theta: Floats
+
+
+EXAMPLES = {
+    "midpoint": Example(
+        "Five-point agreement scales",
+        "800 simulated respondents, two scales of 12 items. About 35% use the middle to avoid answering.",
+        {"model": "midpoint-mixture", "respondents": 800, "items": 24, "scales": 2, "shares": [0.65, 0.35]},
+    ),
+    "extreme": Example(
+        "A four-point scale",
+        "1,000 simulated respondents, twelve items. For about 40%, a habit decides how strongly they answer.",
+        {"model": "extreme-mixture", "respondents": 1000, "items": 12, "shares": [0.6, 0.4]},
+    ),
+    "slider": Example(
+        "Sliders from 0 to 100",
+        "800 simulated respondents, eight sliders. About 35% use the line differently from the rest.",
+        {"model": "crm-mixture-2", "respondents": 800, "items": 8, "shares": [0.65, 0.35]},
+    ),
+}
+
+
+def example_survey(key: str) -> SimulatedSurvey:
+    return simulate_survey(**EXAMPLES[key].design)
+
+
+def simulate_survey(
+    model: str,
+    respondents: int = 1000,
+    items: int = 20,
+    scales: int = 1,
+    categories: int | None = None,
+    shares: Sequence[float] | None = None,
+    missing: float = 0.0,
+    correlation: float = 0.3,
+    seed: int = 1,
+) -> SimulatedSurvey:
+    """Answers from a model with drawn item parameters. The items are spread evenly over the scales."""
+    import numpy as np
+    import pandas as pd
+
+    from stylemix.analysis.csv_files import write_csv
+    from stylemix.engine.models.conditional import draw_answers, draw_people
+    from stylemix.engine.models.designs import draw_parameters
+    from stylemix.engine.models.structure import Structure
+
+    try:
+        declared = model_for(model)
+    except KeyError:
+        raise InputError(
+            f"There is no model '{model}'. Try one of: {', '.join(NAMED)}.", "unknown_model"
+        ) from None
+    if not 1 <= scales <= min(items, 26):
+        raise InputError("There can be 1 to 26 scales, and no more scales than items.")
+    if shares is not None and (len(shares) != len(declared.classes) or min(shares) < 0 or not sum(shares)):
+        names = ", ".join(group.name for group in declared.classes)
+        raise InputError(f"Give one share, not below 0, for each class of '{model}': {names}.")
+
+    codes = range(1, 1 + (categories or (4 if declared.source == "kim-bolt" else 5)))
+    sizes = map(len, np.array_split(range(items), scales))
+    spec = Spec(
+        answers=SLIDER if declared.for_sliders else Likert(categories=list(codes)),
+        scales={
+            name: [f"{name}{k + 1}" for k in range(size)]
+            for name, size in zip(map(chr, range(97, 123)), sizes, strict=False)
+        },
+        reversed=[],
+        id="id",
+    )
+    seen = [
+        replace(item, line=item.line and replace(item.line, step=0.1))
+        for item in items_of(scales_of(spec), declared)
+    ]
+    if reason := declared.unsuitable(seen):
+        raise InputError(f"'{model}' cannot be simulated like this: {reason}.", "unsuitable_model")
+    structure, rng = Structure(declared, seen), np.random.default_rng(seed)
+    theta = draw_parameters(structure, rng, shares, correlation)
+    people = draw_people(structure, theta, respondents, rng)
+    values = draw_answers(structure, theta, people, rng).astype(float)
+    values[rng.random(values.shape) < missing] = np.nan
+
+    names = [item.name for item in seen]
+    table = (
+        pd.DataFrame(values.round(1), columns=names)
+        if declared.for_sliders
+        else pd.DataFrame(values + 1, columns=names).astype("Int8")
+    )
+    truth = pd.DataFrame(people.traits, columns=structure.traits)
+    truth.insert(0, "class", np.array(structure.class_names)[people.classes])
+    for each in (table, truth):
+        each.insert(0, "id", np.arange(1, respondents + 1))
+    return SimulatedSurvey(write_csv(table), spec, truth, theta)

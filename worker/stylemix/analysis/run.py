@@ -1,0 +1,75 @@
+"""Run one step, or a whole analysis in this process. This is what imports the numerical code."""
+
+import logging
+from collections.abc import Callable
+from functools import cache, partial
+
+import numpy as np
+
+from stylemix.analysis.assemble_step import assemble
+from stylemix.analysis.estimate_step import estimate
+from stylemix.analysis.plan import next_steps, progress
+from stylemix.analysis.search_step import search
+from stylemix.analysis.steps import RESULT_FILE, WORK_FOLDER, Outcome, Step, StepInputs, StepKind, StepOutput
+from stylemix.engine.estimation.posterior import Posterior
+from stylemix.engine.estimation.priors import weak_priors
+from stylemix.engine.likelihood.marginal import Likelihood
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.catalogue import model_for
+from stylemix.engine.models.declaration import Item
+from stylemix.engine.models.structure import Structure
+from stylemix.spec.answers import Answers
+from stylemix.spec.errors import InputError
+from stylemix.spec.specification import Spec
+
+_RUNNERS: dict[StepKind, Callable[[Step, StepInputs], StepOutput]] = {
+    "search": search,
+    "estimate": estimate,
+    "assemble": assemble,
+}
+
+
+@cache
+def warm_up() -> None:
+    """Compile the kernel and the priors, or load them from the cache."""
+    structure = Structure(model_for("gpcm"), [Item("item", "scale", 2)])
+    for single in (True, False):
+        likelihood = Likelihood(
+            structure, Patterns.merge(np.zeros((1, 1), np.float32)), np.array([[20]]), single
+        )
+        Posterior(likelihood, weak_priors(structure))(np.zeros(structure.free_parameters))
+
+
+def run_step(step: Step, inputs: StepInputs) -> StepOutput:
+    warm_up()
+    try:
+        return _RUNNERS[step.kind](step, inputs)
+    except (ArithmeticError, np.linalg.LinAlgError, RuntimeError) as error:
+        # These would recur on another attempt, and must not take the other models with them.
+        logging.getLogger(__name__).debug("Step %s failed", step.key, exc_info=True)
+        return StepOutput(Outcome(error=f"The calculation broke down ({error})."))
+
+
+def run_analysis(
+    spec: Spec,
+    answers: Answers,
+    threads: int = 1,
+    report: Callable[[str, float], None] = lambda label, part: None,
+) -> dict[str, bytes]:
+    """The files of a prepared analysis, by path. `report` takes a step's label and the overall progress."""
+    finished: dict[str, Outcome] = {}
+    files: dict[str, bytes] = {}
+
+    def report_step(step: Step, fraction: float) -> None:
+        report(step.label, progress(spec, finished, {step.key: fraction}))
+
+    while steps := next_steps(spec, finished):
+        report_step(steps[0], 0)
+        output = run_step(
+            steps[0], StepInputs(spec, answers, finished, files, threads, partial(report_step, steps[0]))
+        )
+        finished[steps[0].key] = output.outcome
+        files |= output.files
+    if RESULT_FILE not in files:
+        raise InputError(output.outcome.error or "No model could be fitted.", "fit_failed")
+    return {path: content for path, content in files.items() if not path.startswith(WORK_FOLDER)}

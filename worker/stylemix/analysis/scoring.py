@@ -1,0 +1,171 @@
+"""`model.json`, and scoring respondents with it. A fit scores its own respondents the same way."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Annotated, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, FiniteFloat, ValidationError, model_validator
+
+from stylemix.analysis.catalogue import items_of, scales_of
+from stylemix.analysis.problem import patterns_of, with_ends
+from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.catalogue import model_for
+from stylemix.engine.models.coding import MOST_CATEGORIES
+from stylemix.engine.models.declaration import Item, Line
+from stylemix.engine.models.structure import Slot, Structure
+from stylemix.engine.summaries.scores import Scores, score
+from stylemix.spec.answers import Answers, Scale
+from stylemix.spec.base import Document
+from stylemix.spec.errors import InputError
+from stylemix.spec.specification import Spec
+
+# An end that the fitted answers never had is so rare that it changes no other answer's probability.
+_UNSEEN_END = {"slope": 1.0, "1": 30.0, "2": -30.0}
+
+
+class Draw(Document):
+    """`values` follows the model's `parameters`, and `correlations` its `traits`."""
+
+    values: list[FiniteFloat]
+    shares: list[Annotated[float, Field(gt=0, le=1)]]
+    correlations: list[list[Annotated[float, Field(ge=-1, le=1)]]]
+
+
+class SavedModel(Document):
+    """All that scoring needs. `spec` holds only the items that were fitted."""
+
+    format_version: Literal[1] = 1
+    version: str
+    model: str
+    spec: Spec
+    lines: dict[str, Line]
+    classes: list[str]
+    traits: list[str]
+    grid_points: list[list[Annotated[int, Field(ge=2, le=600, multiple_of=2)]]]
+    parameters: list[Slot]
+    draws: list[Draw] = Field(min_length=1, max_length=1000)
+
+    @classmethod
+    def of(
+        cls, structure: Structure, spec: Spec, scales: Sequence[Scale], points: Integers, draws: Floats
+    ) -> Self:
+        fitted = {
+            "scales": {scale.name: list(scale.items) for scale in scales},
+            "reversed": [item.name for item in structure.items if item.reversed],
+        }
+        return cls(
+            version=version("stylemix"),
+            model=structure.model.key,
+            spec=spec.model_copy(update=fitted),
+            lines={item.name: item.line for item in structure.items if item.line},
+            classes=list(structure.class_names),
+            traits=list(structure.traits),
+            grid_points=points.tolist(),
+            parameters=list(structure.slots),
+            draws=[
+                Draw(
+                    values=theta[: len(structure.slots)]
+                    .astype(np.float32)
+                    .astype(str)
+                    .astype(float)
+                    .tolist(),
+                    shares=np.exp(theta[structure.log_shares]).tolist(),
+                    correlations=structure.correlation_matrix(theta).clip(-1, 1).tolist(),
+                )
+                for theta in draws
+            ],
+        )
+
+    @classmethod
+    def parse(cls, content: bytes | str) -> Self:
+        try:
+            return cls.model_validate_json(content)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"]))
+            message = (
+                f"This is not a model.json that this version of Stylemix can read ({place}: {fault['msg']})."
+            )
+            raise InputError(message.replace("(: ", "("), "invalid_model") from None
+
+    @property
+    def scales(self) -> tuple[Scale, ...]:
+        return scales_of(self.spec)
+
+    def score(self, answers: Answers) -> pd.DataFrame:
+        """The rows of `respondents.csv`, for answers that were coded against `scales`."""
+        patterns = patterns_of(answers)
+        return respondents_table(
+            self._structure(self._items()), answers, patterns, self.score_patterns(patterns)
+        )
+
+    def score_patterns(self, patterns: Patterns) -> Scores:
+        structure = self._structure(with_ends(self._items(), patterns.values))
+        unseen = {
+            slot: _UNSEEN_END.get(slot.kind) or _UNSEEN_END[slot.part]
+            for slot in set(structure.slots).difference(self.parameters)
+        }
+        draws = [
+            structure.pack(
+                unseen | dict(zip(self.parameters, draw.values, strict=True)),
+                np.array(draw.shares),
+                np.array(draw.correlations),
+            )
+            for draw in self.draws
+        ]
+        return score(structure, patterns, np.array(self.grid_points), np.array(draws))
+
+    def _items(self) -> list[Item]:
+        items = items_of(self.scales, model_for(self.model))
+        return [
+            Item(item.name, item.scale, item.categories, item.reversed, item.line and self.lines[item.name])
+            for item in items
+        ]
+
+    def _structure(self, items: Sequence[Item]) -> Structure:
+        return Structure(model_for(self.model, self.spec.anchors), items)
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        """The kernel checks no bounds, so nothing of the wrong size may reach it."""
+        try:
+            structure = self._structure(self._items())
+        except LookupError as error:
+            raise ValueError(f"it lacks {error}") from None
+        classes, traits = len(self.classes), len(self.traits)
+        agrees = (
+            structure.items
+            and max(item.categories for item in structure.items) <= MOST_CATEGORIES
+            and not structure.model.unsuitable(structure.items)
+            and (structure.class_names, structure.traits) == (tuple(self.classes), tuple(self.traits))
+            and sorted(structure.slots) == sorted(self.parameters)
+            and np.shape(self.grid_points) == (classes, traits)
+            and all(
+                (len(draw.values), len(draw.shares), np.shape(draw.correlations))
+                == (len(self.parameters), classes, (traits, traits))
+                for draw in self.draws
+            )
+        )
+        if not agrees:
+            raise ValueError("its parameters do not match its model and items")
+        return self
+
+
+def respondents_table(
+    structure: Structure, answers: Answers, patterns: Patterns, scores: Scores
+) -> pd.DataFrame:
+    """One row for every uploaded respondent. Those who were not analysed have only a status."""
+    columns: dict[str, object] = {"class": np.array(structure.class_names)[scores.membership.argmax(axis=1)]}
+    columns |= {
+        f"p_{name}": each for name, each in zip(structure.class_names, scores.membership.T, strict=True)
+    }
+    for name, values, errors in zip(structure.traits, scores.traits.T, scores.errors.T, strict=True):
+        columns |= {name: values, f"{name}_se": errors}
+    scored = (
+        pd.DataFrame(columns).round(6).take(patterns.of_respondent).set_axis(np.flatnonzero(answers.analysed))
+    )
+    answered = (~np.isnan(answers.values)).sum(axis=1)
+    return pd.DataFrame({"id": answers.ids, "status": answers.status, "n_answered": answered}).join(scored)

@@ -1,0 +1,109 @@
+"""Say in plain words how far a fit can be trusted, and why."""
+
+import numpy as np
+
+from stylemix.engine.arrays import Flags, Floats
+from stylemix.engine.estimation.sampling import LEAST_ESS, MOST_RHAT, Chains
+from stylemix.engine.estimation.search import Modes
+from stylemix.engine.models.structure import Structure
+from stylemix.spec.result import Diagnostics, ModelResult, Note
+
+# Shares that differ by more than this between competing modes are not determined.
+_SHARE_GAP = 0.1
+_MOST_DIVERGENT = 0.01
+_FEW_MEMBERS = 30
+_SAME_TRAIT = 0.95
+
+_CAUSES = {
+    "steep": "a slope runs to infinity, as when an item is a copy of another",
+    "flat": "a slope is at zero: the item does not rise with its trait, or the class is too small to tell",
+    "intercept": "an intercept runs to infinity, as when nobody in a class chooses some category",
+    "noise": "a residual variance is at its lower limit, as if the item measured the trait without error",
+}
+
+
+def diagnose(
+    modes: Modes, mode_shares: Floats, chains: Chains | None, names: list[str], sound: bool
+) -> Diagnostics:
+    """`mode_shares` is (modes, classes), and `names` names the quantities that were checked."""
+    result = Diagnostics(starts=modes.starts, starts_at_best=modes.starts_at_best)
+    faults, merits = [], []
+    if modes.starts_at_best < 2:
+        faults.append(
+            f"The best solution was found only once in {modes.starts} starts, so a better one may exist."
+        )
+    else:
+        merits.append(f"{modes.starts_at_best} of {modes.starts} starts led to the same best solution.")
+    if np.ptp(mode_shares, axis=0).max() > _SHARE_GAP:
+        faults.append("Quite different solutions fit about equally well, so the shares are not determined.")
+    if not sound:
+        faults.append(
+            "The answers do not determine some parameters, which are left blank; the notes name them."
+        )
+    if chains:
+        reached = chains.convergence
+        result.chains, result.draws = chains.diverged.shape[0], chains.diverged.size
+        result.divergences = int(chains.diverged.sum())
+        result.max_rhat, result.min_ess_bulk, result.min_ess_tail = reached[:3]
+        figures = f"R-hat at most {reached.rhat:.3f}, at least {min(reached[1:3]):,.0f} effective draws"
+        if reached.reached:
+            merits.append(f"The {result.chains} chains agree on every estimate ({figures}).")
+        else:
+            faults.append(
+                f"Sampling ended before the chains agreed ({figures}; {MOST_RHAT} and {LEAST_ESS} are needed). "
+                f"They differ most on the {names[reached.worst]}. Treat the estimates as rough."
+            )
+        if chains.diverged.mean() > _MOST_DIVERGENT:
+            faults.append(f"{result.divergences} draws diverged, so the intervals may be too narrow.")
+    result.converged = not faults
+    result.text = " ".join(["The fit converged.", *merits] if not faults else [*faults, *merits])
+    return result
+
+
+def unsound_notes(structure: Structure, theta: Floats, unsound: Flags) -> list[Note]:
+    """Name the cause for each kind of free value that is at a limit or has no usable error."""
+    items: dict[str, list[str]] = {}
+    for position in np.flatnonzero(unsound[: len(structure.slots)]):
+        slot = structure.slots[position]
+        cause = slot.kind if slot.kind != "slope" else "steep" if theta[position] > 1 else "flat"
+        if cause in _CAUSES:
+            items.setdefault(cause, []).append(slot.item)
+    notes = []
+    for cause, names in items.items():
+        names = list(dict.fromkeys(names))
+        listed = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+        text = f"For {listed}, {_CAUSES[cause]}. It is left blank; sampling would estimate it."
+        notes.append(Note(code="estimate_at_limit", text=text, columns=names))
+    shares, partials = np.split(unsound[len(structure.slots) :], [len(structure.class_names) - 1])
+    if shares.any():
+        notes.append(Note(code="share_at_limit", text="A class is empty, so the shares have no intervals."))
+    if partials.any():
+        text = (
+            "A correlation of traits runs to 1 or -1, and is left blank. That happens when one scale is "
+            "entered as two, or when the answers show almost nothing of a style trait."
+        )
+        notes.append(Note(code="correlation_at_limit", text=text))
+    return notes
+
+
+def model_notes(structure: Structure, result: ModelResult) -> list[Note]:
+    notes = []
+    for correlation in result.correlations:
+        first, second = correlation.traits
+        if second in structure.scales and abs(correlation.estimate or 0) > _SAME_TRAIT:
+            text = f"'{first}' and '{second}' measure nearly the same trait. Consider entering them as one scale."
+            notes.append(Note(code="same_trait", text=text))
+    for name, group in result.classes.items():
+        if len(result.classes) > 1 and group.assigned < _FEW_MEMBERS:
+            text = (
+                f"Only {group.assigned} respondents are most likely in the class '{name}', "
+                "so the answers say little about its item parameters."
+            )
+            notes.append(Note(code="small_class", text=text))
+    if structure.model.exchangeable and not any(group.own_traits for group in structure.model.classes):
+        text = (
+            "No anchor item links these classes, so each has its own scale for the trait. "
+            "Do not compare scores across classes."
+        )
+        notes.append(Note(code="classes_not_linked", text=text))
+    return notes

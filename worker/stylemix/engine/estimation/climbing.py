@@ -1,0 +1,78 @@
+"""Climb from one start to the mode above it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from stylemix.engine.arrays import Floats
+from stylemix.engine.estimation.guesses import first_guess
+from stylemix.engine.estimation.posterior import Posterior, inverse_softplus
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.structure import Structure
+
+# Without priors a parameter can run off for ever. These limits lie far outside what real items show.
+_LIMITS = {
+    "slope": (1e-3, 25.0),
+    "noise": (0.05, 20.0),  # times a first guess, which is near the item's SD
+    "trait_sd": (0.02, 50.0),
+    "tail": (1.0, 200.0),
+    "intercept": (-60.0, 60.0),
+    "trait_mean": (-20.0, 20.0),
+}
+_LOGIT_LIMIT = 7.0
+_STIFFNESS = 1000.0
+
+
+class Limits(NamedTuple):
+    """Bounds on the free values."""
+
+    low: Floats
+    high: Floats
+
+    def reached(self, free: Floats) -> Floats:
+        """-1 at the lower limit, 1 at the upper, else 0."""
+        return np.asarray(1.0 * (free > self.high - 0.01) - (free < self.low + 0.01))
+
+
+class Peak(NamedTuple):
+    free: Floats
+    height: float
+
+
+def limits_of(structure: Structure, patterns: Patterns) -> Limits:
+    guess = first_guess(structure, patterns)
+    bounds = np.tile([-_LOGIT_LIMIT, _LOGIT_LIMIT], (structure.free_parameters, 1))
+    for position, slot in enumerate(structure.slots):
+        bounds[position] = np.array(_LIMITS[slot.kind]) * (guess[position] if slot.kind == "noise" else 1)
+    bounds[: structure.positives] = inverse_softplus(bounds[: structure.positives])
+    return Limits(*bounds.T.copy())
+
+
+def climb(
+    posterior: Posterior,
+    limits: Limits,
+    start: Floats,
+    tolerance: float = 1e-4,
+    steps: int = 2000,
+    root: Floats | None = None,
+) -> Peak:
+    """Stop when a step gains less than `tolerance`. A `root` of the covariance near the mode speeds it."""
+
+    def loss(moved: Floats) -> tuple[float, Floats]:
+        free = start + (moved if root is None else root @ moved)
+        value, gradient = posterior(free)
+        # The limits are soft walls, as box bounds would not survive the change of axes.
+        excess = free - np.minimum(np.maximum(free, limits.low), limits.high)
+        gradient = _STIFFNESS * excess - gradient
+        # L-BFGS-B steps back from a large value, but stops at an infinite one.
+        value = _STIFFNESS / 2 * float(excess @ excess) - max(value, worst)
+        return value, gradient if root is None else gradient @ root
+
+    first = posterior(start)[0]
+    if first == -np.inf:
+        return Peak(start, first)
+    worst = first - 10 * abs(first) - 1000
+    options = {"ftol": tolerance / max(abs(first), 1), "gtol": 0, "maxiter": steps, "maxcor": 15, "maxls": 10}
+    found = minimize(loss, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options)
+    return Peak(start + (found.x if root is None else root @ found.x), -float(found.fun))

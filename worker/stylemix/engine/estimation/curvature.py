@@ -1,0 +1,65 @@
+"""The curvature at a mode: whitening for the sampler, and robust errors for maximum likelihood."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from stylemix.engine.arrays import Floats
+from stylemix.engine.estimation.posterior import Posterior
+from stylemix.engine.likelihood.marginal import Likelihood
+
+# The respondents' gradients are held for this many (patterns, parameters) at a time.
+_HELD_AT_ONCE = 20_000_000
+_FLATTEST = 1e-4
+
+
+def whitening_root(posterior: Posterior, mode: Floats, threads: int = 1) -> Floats:
+    """The symmetric root of the covariance that the curvature implies."""
+    step = 0.02  # wide enough for single precision
+
+    def row(direction: Floats) -> Floats:
+        return (posterior(mode - direction)[1] - posterior(mode + direction)[1]) / (2 * step)
+
+    with ThreadPoolExecutor(threads) as pool:
+        information = np.array(list(pool.map(row, step * np.eye(mode.size))))
+    return _power(information, -0.5, 0.1)
+
+
+def covariance_at(
+    posterior: Posterior,
+    mode: Floats,
+    threads: int = 1,
+    report: Callable[[float], None] = lambda fraction: None,
+) -> Floats:
+    """The covariance of the free values at a mode: the sandwich for maximum likelihood, else Laplace's.
+
+    Directions in which the likelihood is flat keep their huge variance, so that they can be recognised.
+    """
+    information, spread = np.zeros((2, mode.size, mode.size))
+    whole, step = posterior.likelihood, 1e-5
+    pieces = whole.patterns.pieces(max(_HELD_AT_ONCE // mode.size, 1000))
+    priors = posterior.priors._replace(strength=np.array(posterior.priors.strength / len(pieces)))
+    for done, piece in enumerate(pieces):
+        part = Posterior(Likelihood(whole.structure, piece, whole.points), priors)
+
+        def evaluate(direction: Floats, part: Posterior = part) -> Floats:
+            return np.concatenate([part(mode + direction)[1], part.likelihood.last_pointwise()])
+
+        with ThreadPoolExecutor(threads) as pool:
+            slopes = (
+                np.array(list(pool.map(evaluate, step * np.eye(mode.size)))) - evaluate(0 * mode)
+            ) / step
+        information -= slopes[:, : mode.size]
+        scores = slopes[:, mode.size :] * np.sqrt(piece.squared_weights)
+        spread += scores @ scores.T
+        report((done + 1) / len(pieces))
+    if priors.strength:
+        return _power(information, -1, 0.01)
+    inverse = _power(information, -1, _FLATTEST)
+    return np.asarray(inverse @ (spread + 100 * _FLATTEST * np.eye(mode.size)) @ inverse)
+
+
+def _power(matrix: Floats, exponent: float, least: float) -> Floats:
+    curvature, axes = np.linalg.eigh((matrix + matrix.T) / 2)
+    return np.asarray(axes * np.maximum(curvature, least) ** exponent @ axes.T)

@@ -1,0 +1,55 @@
+"""The log posterior (or, with flat priors, the log-likelihood) as a function of free values.
+
+The free values are the positive parameters before softplus, the real ones, the centred log shares but
+the last, and the logits of the partial correlations.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylemix.engine.arrays import Floats
+from stylemix.engine.estimation.prior_graph import prior_graph
+from stylemix.engine.estimation.priors import Priors
+from stylemix.engine.likelihood.marginal import Likelihood
+from stylemix.engine.models.structure import Structure
+
+
+@dataclass(frozen=True)
+class Posterior:
+    likelihood: Likelihood
+    priors: Priors
+
+    @property
+    def structure(self) -> Structure:
+        return self.likelihood.structure
+
+    def theta(self, free: Floats) -> Floats:
+        theta: Floats = prior_graph().forward(free, *self.priors)[0]
+        return theta
+
+    def thetas(self, free: Floats) -> Floats:
+        """theta for each row of free values."""
+        return np.array([self.theta(row) for row in np.ascontiguousarray(free, float)])
+
+    def __call__(self, free: Floats) -> tuple[float, Floats]:
+        """The log density and its gradient. The density is -inf where the numbers overflow."""
+        value, d_theta = self.likelihood.value_and_gradient(self.theta(free))
+        log_prior, gradient = prior_graph().backward(free, d_theta, *self.priors)
+        value += float(log_prior)
+        return (value, gradient) if abs(value + gradient.sum()) < np.inf else (-np.inf, np.zeros(free.size))
+
+
+def to_free(structure: Structure, theta: Floats) -> Floats:
+    positive, real = np.split(theta[: len(structure.slots)], [structure.positives])
+    log_shares = theta[structure.log_shares]
+    cholesky = np.linalg.cholesky(structure.correlation_matrix(theta) + 1e-12 * np.eye(len(structure.traits)))
+    left = np.sqrt(np.cumsum(cholesky[:, ::-1] ** 2, axis=1)[:, ::-1])
+    below = np.tril_indices(structure.correlated, -1)
+    partials = cholesky[below] / left[below]
+    parts = inverse_softplus(positive), real, (log_shares - log_shares.mean())[:-1], 2 * np.arctanh(partials)
+    return np.concatenate(parts)
+
+
+def inverse_softplus(positive: Floats) -> Floats:
+    return np.asarray(positive + np.log(-np.expm1(-positive)))

@@ -1,0 +1,73 @@
+"""The priors and transforms as one PyMC model, whose sizes are data, so that it compiles only once."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from stylemix.engine.estimation.priors import Priors
+
+
+class PriorGraph(NamedTuple):
+    """Both functions take the free values and then the fields of `Priors`; threads may share them.
+
+    `forward` gives (theta,). `backward` also takes the gradient of the log-likelihood in theta, second,
+    and gives the log prior and the gradient of the log posterior in the free values.
+    """
+
+    forward: Callable[..., Any]
+    backward: Callable[..., Any]
+
+
+@cache
+def prior_graph() -> PriorGraph:
+    # Imported here because it takes seconds, and scoring has no need of it.
+    import pymc as pm
+    import pytensor.tensor as pt
+    from pytensor.graph import graph_replace
+
+    vectors = (pt.dvector() for _ in range(4))
+    given = Priors(
+        pt.dscalar(),
+        *vectors,
+        pt.lvector(),
+        pt.dvector(),
+        pt.dvector(),
+        pt.lvector(),
+        pt.lvector(),
+        pt.dmatrix(),
+    )
+    data: Any = given
+    with pm.Model(check_bounds=False) as model:
+        # Softplus, not exp: a slope's posterior is nearer to normal on its own scale than on the log scale.
+        softplus = pm.distributions.transforms.log_exp_m1
+        positive = pm.LogNormal("positive", data.log_centres, data.log_spreads, default_transform=softplus)
+        scale = pt.concatenate([positive, [1.0]])[data.scaled_by]
+        real = pm.Normal("real", data.centres, data.spreads * scale)
+        shares = pm.Dirichlet("shares", data.concentration)
+        partials = 2 * pm.Beta("partials", data.partial_shapes, data.partial_shapes) - 1
+
+    lower = pt.zeros_like(data.identity)[data.partial_rows, data.partial_columns].set(partials)
+    log_left = pt.log1p(-(lower**2)) / 2
+    cholesky = (lower + data.identity) * pt.exp(pt.cumsum(log_left, axis=1) - log_left)
+    correlations = (cholesky[:, None, :] * cholesky[None, :, :]).sum(axis=-1)
+    theta = pt.concatenate([positive, real, pt.log(shares), correlations.ravel(), np.array([0.0, 1.0])])
+
+    free, upstream = pt.dvector(), pt.dvector()
+    ends = pt.cumsum([data.log_centres.size, data.centres.size, data.concentration.size - 1])
+    parts = free[: ends[0]], free[ends[0] : ends[1]], free[ends[1] : ends[2]], free[ends[2] :]
+    (theta,) = model.replace_rvs_by_values([theta])
+    log_prior = data.strength * model.logp()
+    chained = pm.pytensorf.rewrite_pregrad(log_prior + (theta * upstream).sum())
+    gradient = pt.concatenate(pt.grad(chained, model.value_vars))
+
+    def compile_to_numba(inputs: list[Any], outputs: list[Any]) -> Any:
+        outputs = graph_replace(outputs, dict(zip(model.value_vars, parts, strict=True)), strict=False)
+        function = pm.pytensorf.compile([*inputs, *given], outputs, mode="NUMBA", on_unused_input="ignore")
+        # The function object keeps state between calls; the numba code beneath it does not.
+        return function.vm.jit_fn
+
+    return PriorGraph(
+        compile_to_numba([free], [theta]), compile_to_numba([free, upstream], [log_prior, gradient])
+    )

@@ -1,0 +1,94 @@
+"""The prior sets, as numbers for the PyMC model in `prior_graph`."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.models.structure import Slot, Structure
+
+# Centre and SD of a normal prior on a real parameter, or on the logarithm of a positive one.
+WEAK = {
+    "slope": (0.0, 1.0),
+    "noise": (0.0, 1.0),
+    "trait_sd": (0.0, 1.0),
+    "tail": (2.0, 1.0),
+    "intercept": (0.0, 4.0),
+    "trait_mean": (0.0, 2.0),
+}
+PAPERS = {
+    "tijmstra": WEAK | {"slope": (0.0, 2.0), "intercept": (0.0, 10**0.5)},
+    "kim-bolt": WEAK | {"slope": (0.0, 1.0), "intercept": (0.0, 1.0)},
+}
+# How far a mixture's class may stray from the fit of that class alone to everyone.
+CENTRED_SD = {"slope": 0.6, "noise": 0.6, "intercept": 1.0}
+# For two traits, this is the distribution that Tijmstra et al.'s inverse Wishart gives the correlation.
+LKJ_SHAPE = 1.5
+
+
+class Priors(NamedTuple):
+    """`strength` is 1, or 0 for maximum likelihood. The last three fields place the partial correlations."""
+
+    strength: Floats
+    log_centres: Floats
+    log_spreads: Floats
+    centres: Floats
+    spreads: Floats
+    scaled_by: Integers  # the positive parameter that multiplies a spread, or -1 for none
+    concentration: Floats
+    partial_shapes: Floats
+    partial_rows: Integers
+    partial_columns: Integers
+    identity: Floats
+
+
+def flat_priors(structure: Structure) -> Priors:
+    return weak_priors(structure)._replace(strength=np.array(0.0))
+
+
+def weak_priors(structure: Structure) -> Priors:
+    return _priors(structure, [WEAK[slot.kind] for slot in structure.slots])
+
+
+def paper_priors(structure: Structure) -> Priors:
+    """The priors of the model's paper, or weak ones where there is no such paper."""
+    table = PAPERS.get(structure.model.source or "", WEAK)
+    priors = _priors(structure, [table[slot.kind] for slot in structure.slots])
+    if structure.model.source == "tijmstra":
+        # Their prior is on the threshold, which is the intercept over the slope.
+        for placed in (placed for nodes in structure.nodes for placed in nodes if placed.slopes):
+            priors.scaled_by[np.array(placed.intercepts) - structure.positives] = placed.slopes[0]
+    return priors
+
+
+def centred_priors(structure: Structure, alone: Mapping[Slot, float]) -> Priors:
+    """Vague priors empty a small class, so centre each class on its fit `alone`."""
+    pairs = []
+    for position, slot in enumerate(structure.slots):
+        if slot in alone and slot.kind in CENTRED_SD:
+            centre = np.log(alone[slot]) if position < structure.positives else alone[slot]
+            pairs.append((centre, CENTRED_SD[slot.kind]))
+        else:
+            pairs.append(WEAK[slot.kind])
+    return _priors(structure, pairs)
+
+
+def _priors(structure: Structure, pairs: list[tuple[float, float]]) -> Priors:
+    centres, spreads = np.array(pairs).T.copy()
+    split = structure.positives
+    rows, columns = (index.copy() for index in np.tril_indices(structure.correlated, -1))
+    return Priors(
+        strength=np.array(1.0),
+        log_centres=centres[:split],
+        log_spreads=spreads[:split],
+        centres=centres[split:],
+        spreads=spreads[split:],
+        scaled_by=np.full(len(pairs) - split, -1),
+        concentration=np.ones(len(structure.class_names)),
+        # These beta shapes on the partial correlations of a C-vine make the LKJ distribution.
+        partial_shapes=LKJ_SHAPE + (structure.correlated - 2 - columns) / 2,
+        partial_rows=rows,
+        partial_columns=columns,
+        identity=np.eye(len(structure.traits)),
+    )

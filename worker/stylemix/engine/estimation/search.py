@@ -1,0 +1,187 @@
+"""Search for the highest mode from many starts."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import count, islice
+from typing import Literal
+
+import numpy as np
+
+from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.estimation.climbing import Limits, Peak, climb, limits_of
+from stylemix.engine.estimation.guesses import first_guess
+from stylemix.engine.estimation.labels import by_falling_share
+from stylemix.engine.estimation.posterior import Posterior, to_free
+from stylemix.engine.estimation.priors import Priors, centred_priors, flat_priors, paper_priors, weak_priors
+from stylemix.engine.estimation.starts import mixture_starts
+from stylemix.engine.likelihood.grid import choose_points
+from stylemix.engine.likelihood.marginal import Likelihood
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.structure import Slot, Structure
+
+PriorChoice = Literal["flat", "default", "paper"]
+
+# Starts are tried on this many respondents, and the best modes are then polished on everyone.
+SEARCH_SAMPLE = 4000
+# A mode this close to the best, in log density, competes with it.
+COMPETITIVE = 3.0
+_SAME_HEIGHT, _SAME_SHARE = 0.25, 0.02
+_MOST_POLISHED = 4
+
+
+class NoModeError(Exception):
+    """No start led to a usable mode. The message is for the analyst."""
+
+
+@dataclass(frozen=True)
+class Modes:
+    """The best mode and those that compete with it, as rows of free values, best first."""
+
+    free: Floats
+    priors: Priors
+    points: Integers
+    starts: int
+    starts_at_best: int
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Starts are added in batches until the best mode has been found twice, or `most` are spent."""
+
+    batch: int
+    most: int
+
+
+def usual_effort(structure: Structure) -> Effort:
+    if len(structure.class_names) == 1:
+        return Effort(2, 6)
+    if structure.model.exchangeable and structure.model.for_sliders:
+        return Effort(50 * (structure.model.exchangeable - 1), 1000)
+    return Effort(16, 64)
+
+
+def find_modes(
+    structure: Structure,
+    patterns: Patterns,
+    choice: PriorChoice,
+    rng: np.random.Generator,
+    effort: Effort | None = None,
+    report: Callable[[float], None] = lambda fraction: None,
+) -> Modes:
+    effort = effort or usual_effort(structure)
+    sample = patterns.subsample(SEARCH_SAMPLE, rng)
+    limits = limits_of(structure, sample)
+    guess, priors = _guess_and_priors(structure, sample, choice)
+    points = choose_points(structure, sample, guess)
+    rough = Posterior(Likelihood(structure, sample, points, single=True), priors)
+    if len(structure.class_names) > 1:
+        starts = mixture_starts(rough, limits, to_free(structure, guess), rng)
+    else:
+        starts = _jittered(to_free(structure, guess), rng)
+
+    found: list[tuple[Peak, int]] = []
+    tried = 0
+    while tried < effort.most and not (found and found[0][1] >= min(2, effort.most)):
+        for start in islice(starts, effort.batch):
+            found = _merge(rough, limits, found, [(climb(rough, limits, start), 1)])
+            tried += 1
+            report(0.9 * tried / (tried + effort.batch / 4))
+    if not found:
+        raise NoModeError(
+            "Every start ended with a class whose answers hardly vary, as when many respondents give "
+            "identical answers. Such a class can win any comparison, so it is not accepted."
+        )
+
+    # On a subsample the order of the modes is less certain.
+    margin = 10 * (1 if sample is patterns else 3)
+    found = [entry for entry in found[:_MOST_POLISHED] if entry[0].height > found[0][0].height - margin]
+    points = choose_points(structure, sample, rough.theta(found[0][0].free))
+    for _ in range(3):
+        exact = Posterior(Likelihood(structure, patterns, points), priors)
+        polished = [(climb(exact, limits, peak.free, 1e-6), times) for peak, times in found]
+        found = _merge(exact, limits, [], polished) or found
+        needed = choose_points(structure, sample, exact.theta(found[0][0].free))
+        if (needed <= 1.1 * points).all():
+            break
+        points = np.maximum(points, needed)
+    rivals = [peak.free for peak, _ in found if peak.height > found[0][0].height - COMPETITIVE]
+    return Modes(np.array(rivals), priors, points, tried, found[0][1])
+
+
+def _guess_and_priors(structure: Structure, sample: Patterns, choice: PriorChoice) -> tuple[Floats, Priors]:
+    guess, default = first_guess(structure, sample), weak_priors(structure)
+    if len(structure.class_names) > 1:
+        alone = _fit_each_class_alone(structure, sample)
+        guess[[structure.index[slot] for slot in alone]] = list(alone.values())
+        default = centred_priors(structure, alone)
+    return guess, {"flat": flat_priors(structure), "paper": paper_priors(structure), "default": default}[
+        choice
+    ]
+
+
+def _fit_each_class_alone(structure: Structure, sample: Patterns) -> dict[Slot, float]:
+    """Each parameter's estimate when everyone is in its class; the mean, where classes share it."""
+    estimates: dict[Slot, list[float]] = {}
+    for group in structure.model.classes:
+        model = replace(structure.model, classes=(replace(group, own_traits=False),), exchangeable=0)
+        single = Structure(model, structure.items)
+        guess = first_guess(single, sample)
+        likelihood = Likelihood(single, sample, choose_points(single, sample, guess), single=True)
+        posterior = Posterior(likelihood, weak_priors(single))
+        peak = climb(posterior, limits_of(single, sample), to_free(single, guess), 1e-3)
+        for slot, value in zip(single.slots, posterior.theta(peak.free), strict=False):
+            estimates.setdefault(slot, []).append(value)
+    return {slot: float(np.mean(values)) for slot, values in estimates.items()}
+
+
+def _jittered(start: Floats, rng: np.random.Generator) -> Iterator[Floats]:
+    return (start + rng.normal(0, 0.2 * min(turn, 1), start.size) for turn in count())
+
+
+def _merge(
+    posterior: Posterior, limits: Limits, known: list[tuple[Peak, int]], new: Iterable[tuple[Peak, int]]
+) -> list[tuple[Peak, int]]:
+    """Distinct, usable modes with how often each was found, best first."""
+    structure, merged = posterior.structure, list(known)
+
+    def shares(peak: Peak) -> Floats:
+        return np.exp(posterior.theta(peak.free)[structure.log_shares])
+
+    for peak, times in new:
+        if peak.height == -np.inf or _has_collapsed(posterior, limits, peak.free):
+            continue
+        if structure.model.exchangeable:
+            peak = peak._replace(
+                free=to_free(structure, by_falling_share(structure, posterior.theta(peak.free)))
+            )
+        for index, (other, before) in enumerate(merged):
+            if (
+                abs(peak.height - other.height) < _SAME_HEIGHT
+                and np.ptp(shares(peak) - shares(other)) < 2 * _SAME_SHARE
+            ):
+                merged[index] = max(peak, other, key=lambda each: each.height), before + times
+                break
+        else:
+            merged.append((peak, times))
+    return sorted(merged, key=lambda entry: -entry[0].height)
+
+
+def _has_collapsed(posterior: Posterior, limits: Limits, free: Floats) -> bool:
+    """Whether a class owes its height to a vanishing variance, which would rise without limit.
+
+    One item with no error of its own is only a boundary case. Two are a line in the answers, and one that
+    hardly varies with the trait either is a point.
+    """
+    structure, theta = posterior.structure, posterior.theta(free)
+    floored = limits.reached(free) < 0
+    if len(structure.class_names) == 1 or not floored.any():
+        return False
+    for name, nodes in zip(structure.class_names, structure.nodes, strict=True):
+        sds = theta[structure.trait_positions(name)[1]]
+        exact = [placed for placed in nodes if placed.node.family != "credit" and floored[placed.noise]]
+        explained = [
+            theta[list(placed.slopes)] @ sds[list(placed.traits)] / theta[placed.noise] for placed in exact
+        ]
+        if len({placed.traits for placed in exact}) < len(exact) or min(explained, default=np.inf) < 3:
+            return True
+    return False

@@ -1,0 +1,260 @@
+"""A numba type for `LANES` numbers at once, so that the kernel reads as if for one respondent.
+
+A `Lanes` value is an LLVM vector, which LLVM maps onto the processor's SIMD registers. It supports
+arithmetic with its like and with plain numbers. Arrays that hold lanes are C-contiguous with a last
+axis of `LANES`, and are indexed without that axis. Nothing here checks bounds.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 64
+
+type Lanes = Any
+type Array = Any
+
+# Infinities and NaN keep their meaning, so that a failed evaluation can be recognised.
+_FLAGS = ("contract", "reassoc", "nsz", "arcp")
+# The kernel allocates nothing, so it can do without reference counting.
+_OPTIONS = {"fastmath": set(_FLAGS), "error_model": "numpy", "_nrt": False}
+
+
+def compiled[F: Callable[..., Any]](function: F) -> F:
+    """Compile a part of the kernel."""
+    return cast(F, njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined[F: Callable[..., Any]](function: F) -> F:
+    """Compile a small part into its callers, so that its lanes stay in registers."""
+    return cast(
+        F, njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    )
+
+
+def entry_point[F: Callable[..., Any]](function: F) -> F:
+    """Compile a function that Python calls. It is cached on disk, and lets other threads run."""
+    return cast(F, njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def _primitive(definition: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], intrinsic(definition))
+
+
+class LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(name=f"Lanes({dtype})")
+
+
+register_model(LanesType)(
+    lambda manager, lanes: models.PrimitiveModel(
+        manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES)
+    )
+)
+
+
+def _splat(builder: Any, scalar: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(scalar.type, LANES), ir.Undefined)
+    first = builder.insert_element(empty, scalar, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(ir.IntType(32), LANES), None))
+
+
+def _convert(context: Any, builder: Any, value: Any, source: Any, target: Any) -> Any:
+    if not isinstance(source, LanesType):
+        return _splat(builder, context.cast(builder, value, source, target.dtype))
+    if source == target:
+        return value
+    resize = builder.fpext if target.dtype == types.float64 else builder.fptrunc
+    return resize(value, context.get_value_type(target))
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array_type, index_type = signature.args[:2]
+    array = context.make_array(array_type)(context, builder, args[0])
+    several = isinstance(index_type, types.BaseTuple)
+    pairs = zip(cgutils.unpack_tuple(builder, args[1]), index_type, strict=True) if several else None
+    index = [
+        context.cast(builder, value, kind, types.intp) for value, kind in pairs or [(args[1], index_type)]
+    ]
+    assert array_type.layout == "C" and len(index) == array_type.ndim - 1
+    first = cgutils.get_item_pointer(context, builder, array_type, array, [*index, cgutils.intp_t(0)])
+    return builder.bitcast(first, context.get_value_type(LanesType(array_type.dtype)).as_pointer())
+
+
+def _call_llvm(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    suffix = f"v{LANES}{args[-1].type.element.intrinsic_name}"
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}")
+    return builder.call(function, args, fastmath=_FLAGS)
+
+
+@_primitive
+def load(typing: Any, array: Any, index: Any) -> Any:
+    """`array[index]`, in the array's precision."""
+    return LanesType(array.dtype)(array, index), lambda *call: call[1].load(_address(*call), align=4)
+
+
+@_primitive
+def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
+    """`array[index] = value`, for lanes of either precision or a plain number."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        lanes = _convert(context, builder, args[2], value, LanesType(array.dtype))
+        builder.store(lanes, _address(context, builder, signature, args), align=4)
+
+    return types.void(array, index, value), generate
+
+
+def _converting(result: Any) -> Any:
+    return lambda context, builder, signature, args: _convert(
+        context, builder, args[0], signature.args[0], result
+    )
+
+
+@_primitive
+def like(typing: Any, value: Any, example: Any) -> Any:
+    """Lanes or a plain number, as lanes with the precision of `example` (an array or lanes)."""
+    return LanesType(example.dtype)(value, example), _converting(LanesType(example.dtype))
+
+
+@_primitive
+def double(typing: Any, value: Any) -> Any:
+    """Lanes or a plain number, as lanes in double precision."""
+    return LanesType(types.float64)(value), _converting(LanesType(types.float64))
+
+
+@_primitive
+def matches(typing: Any, bits: Any, index: Any, mask: Any, example: Any) -> Any:
+    """1 where `bits[index] & mask` is not 0, else 0, with the precision of `example`."""
+    result = LanesType(example.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        words = builder.load(_address(context, builder, signature, args), align=4)
+        common = builder.and_(words, _convert(context, builder, args[2], mask, LanesType(bits.dtype)))
+        return builder.uitofp(
+            builder.icmp_unsigned("!=", common, words.type(None)), context.get_value_type(result)
+        )
+
+    return result(bits, index, mask, example), generate
+
+
+@_primitive
+def total(typing: Any, lanes: Any) -> Any:
+    """The sum over the lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        scalar = args[0].type.element
+        return _call_llvm(builder, "vector.reduce.fadd", scalar, scalar(0.0), args[0])
+
+    return lanes.dtype(lanes), generate
+
+
+def _elementwise(name: str) -> Callable[..., Any]:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _call_llvm(builder, name, args[0].type, args[0])
+
+    return _primitive(lambda typing, lanes: (lanes(lanes), generate))
+
+
+def _binary(emit: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
+    def define(typing: Any, left: Any, right: Any) -> Any:
+        (result,) = {kind for kind in (left, right) if isinstance(kind, LanesType)}
+
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            pairs = zip(args, signature.args, strict=True)
+            return emit(builder, *(_convert(context, builder, value, kind, result) for value, kind in pairs))
+
+        return result(left, right), generate
+
+    return _primitive(define)
+
+
+def _arithmetic(instruction: str, *operators: Any) -> None:
+    apply = _binary(lambda builder, left, right: getattr(builder, instruction)(left, right, flags=_FLAGS))
+
+    def choose(left, right):  # type: ignore[no-untyped-def]  # numba compares it with the lambda's signature
+        if isinstance(left, LanesType) or isinstance(right, LanesType):
+            return lambda left, right: apply(left, right)
+        return None
+
+    for each in operators:
+        overload(each, jit_options={"forceinline": True})(choose)
+
+
+_arithmetic("fadd", operator.add, operator.iadd)
+_arithmetic("fsub", operator.sub, operator.isub)
+_arithmetic("fmul", operator.mul, operator.imul)
+_arithmetic("fdiv", operator.truediv)
+maximum = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), b, a))
+sqrt = _elementwise("sqrt")
+_nearest = _elementwise("rint")
+
+
+def _float_layout(lanes: Any) -> tuple[Any, int, int]:
+    """The integer type of the same width, the bits of the fraction, and the exponent's bias."""
+    return (ir.IntType(32), 23, 127) if lanes.dtype == types.float32 else (ir.IntType(64), 52, 1023)
+
+
+@_primitive
+def _power_of_two(typing: Any, exponent: Any) -> Any:
+    word, fraction, bias = _float_layout(exponent)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        whole = builder.fptosi(args[0], ir.VectorType(ir.IntType(32), LANES))
+        whole = builder.sext(whole, ir.VectorType(word, LANES)) if word.width > 32 else whole
+        bits = builder.shl(builder.add(whole, _splat(builder, word(bias))), _splat(builder, word(fraction)))
+        return builder.bitcast(bits, args[0].type)
+
+    return exponent(exponent), generate
+
+
+@_primitive
+def _exponent(typing: Any, positive: Any) -> Any:
+    word, fraction, bias = _float_layout(positive)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.lshr(
+            builder.bitcast(args[0], ir.VectorType(word, LANES)), _splat(builder, word(fraction))
+        )
+        return builder.sitofp(builder.sub(bits, _splat(builder, word(bias))), args[0].type)
+
+    return positive(positive), generate
+
+
+@_primitive
+def _is_single(typing: Any, lanes: Any) -> Any:
+    return types.boolean(lanes), lambda *call: ir.IntType(1)(lanes.dtype == types.float32)
+
+
+_LOG_2 = math.log(2)
+
+
+@inlined
+def exp(x: Lanes) -> Lanes:
+    """exp for x <= 0, levelling off before it gives denormal numbers, which are very slow."""
+    x = maximum(x, -40.0 if _is_single(x) else -250.0) * (1 / _LOG_2)
+    whole = _nearest(x)
+    r = (x - whole) * _LOG_2
+    series = like(1 / 720, x)
+    if not _is_single(x):
+        series += r * (1 / 5040 + r * (1 / 40320 + r * (1 / 362880 + r * (1 / 3628800 + r * (1 / 39916800)))))
+    series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120 + r * series)))))
+    return series * _power_of_two(whole)
+
+
+@inlined
+def log(x: Lanes) -> Lanes:
+    """The logarithm of positive lanes, by the series of artanh."""
+    whole = _exponent(x * math.sqrt(2))
+    rest = x * _power_of_two(0 - whole)
+    z = (rest - 1) / (rest + 1)
+    w = z * z
+    series = 1 / 3 + w * (1 / 5 + w * (1 / 7 + w * (1 / 9 + w * (1 / 11 + w * (1 / 13 + w * (1 / 15))))))
+    return whole * _LOG_2 + 2 * z * (1 + w * series)

@@ -1,0 +1,156 @@
+"""The marginal log-likelihood, with class and traits integrated out, and its gradient."""
+
+import math
+
+from stylemix.engine.likelihood.kernel.families import fill_terms, pull_back_terms
+from stylemix.engine.likelihood.kernel.gaussians import load_gaussian, marginal
+from stylemix.engine.likelihood.kernel.lanes import (
+    LANES,
+    Array,
+    Lanes,
+    compiled,
+    double,
+    entry_point,
+    exp,
+    load,
+    log,
+    maximum,
+    store,
+    total,
+)
+from stylemix.engine.likelihood.kernel.propagation import integrate_traits, pull_back_traits
+from stylemix.engine.likelihood.kernel.records import Blocks, Layout, Posteriors, Workspace
+from stylemix.engine.likelihood.kernel.sites import (
+    pull_back_features,
+    pull_back_tables,
+    sum_features,
+    sum_tables,
+)
+
+
+@entry_point
+def log_likelihood(
+    theta: Array,
+    power: float,
+    layout: Layout,
+    blocks: Blocks,
+    work: Workspace,
+    out: Posteriors,
+    gradient: Array,
+) -> float:
+    """The weighted sum over respondents. Adds its gradient to `gradient`, unless that is empty.
+
+    The likelihood given class and traits is first raised to `power`, which must be 1 for a gradient.
+    """
+    _prepare(theta, power, layout, work)
+    result = 0.0
+    for block in range(len(blocks.weights)):
+        each = _weigh_components(theta, layout, blocks, block, work)
+        store(out.log_likelihood, block, each)
+        result += total(each * load(blocks.weights, block))
+        if len(out.membership):
+            _keep_posteriors(block, work, out)
+        if len(gradient):
+            _pull_back_block(theta, layout, blocks, block, work, gradient)
+    if len(gradient):
+        pull_back_terms(theta, layout, work, gradient)
+        _pull_back_priors(theta, layout, work, gradient)
+    return result
+
+
+@compiled
+def _prepare(theta: Array, power: float, layout: Layout, work: Workspace) -> None:
+    fill_terms(theta, layout, work)
+    for at in range(len(layout.features)):
+        for term in range(4):
+            work.terms.coefficients[at, term] *= power
+            work.d_terms.coefficients[at, term] = 0.0
+    for chunk in range(len(work.terms.tables)):
+        store(work.d_terms.tables, chunk, 0.0)
+        for lane in range(LANES):
+            work.tables[chunk * LANES + lane] = power * work.terms.tables[chunk, lane]
+
+    # The levels of a heavy-tailed class's precision w have the weights of Gamma(df / 2, df / 2).
+    mass = 0.0
+    for component in layout.components:
+        if component.tail >= 0:
+            mass += math.exp(theta[component.tail] * _tail_score(component))
+    for index in range(len(layout.components)):
+        component = layout.components[index]
+        work.log_priors[index] = theta[component.share]
+        work.d_log_priors[index] = 0.0
+        if component.tail >= 0:
+            work.log_priors[index] += theta[component.tail] * _tail_score(component) - math.log(mass)
+
+
+@compiled
+def _tail_score(component: Array) -> float:
+    return float(0.5 * (math.log(component.precision) - component.precision + 1))
+
+
+@compiled
+def _pull_back_priors(theta: Array, layout: Layout, work: Workspace, gradient: Array) -> None:
+    expected = 0.0
+    for index in range(len(layout.components)):
+        component = layout.components[index]
+        if component.tail >= 0:
+            expected += math.exp(work.log_priors[index] - theta[component.share]) * _tail_score(component)
+    for index in range(len(layout.components)):
+        component = layout.components[index]
+        gradient[component.share] += work.d_log_priors[index]
+        if component.tail >= 0:
+            gradient[component.tail] += work.d_log_priors[index] * (_tail_score(component) - expected)
+
+
+@compiled
+def _weigh_components(theta: Array, layout: Layout, blocks: Blocks, block: int, work: Workspace) -> Lanes:
+    """Return each respondent's log-likelihood, and leave their probabilities in `work.membership`."""
+    peak = double(-1e300)
+    for index in range(len(layout.components)):
+        component = layout.components[index]
+        joint = double(work.log_priors[index])
+        if len(blocks.log_odds):
+            joint += load(blocks.log_odds, (block, component.group))
+        for site in range(component.first_site, component.end_site):
+            joint += sum_features(site, layout, blocks, block, work)
+            sum_tables(site, layout, blocks, block, work)
+        joint += integrate_traits(index, theta, layout, work)
+        store(work.membership, index, joint)
+        peak = maximum(joint, peak)
+    mass = double(0.0)
+    for index in range(len(layout.components)):
+        odds = exp(maximum(load(work.membership, index) - peak, -35.0))
+        store(work.membership, index, odds)
+        mass += odds
+    for index in range(len(layout.components)):
+        store(work.membership, index, load(work.membership, index) / mass)
+    return peak + log(mass)
+
+
+@compiled
+def _keep_posteriors(block: int, work: Workspace, out: Posteriors) -> None:
+    for index in range(len(work.membership)):
+        store(out.membership, (block, index), load(work.membership, index))
+        for trait in range(out.means.shape[2]):
+            store(out.means, (block, index, trait), load(work.mean, (index, trait)))
+            store(out.variances, (block, index, trait), load(work.covariance, (index, trait, trait)))
+
+
+@compiled
+def _pull_back_block(
+    theta: Array, layout: Layout, blocks: Blocks, block: int, work: Workspace, gradient: Array
+) -> None:
+    for index in range(len(layout.components)):
+        component = layout.components[index]
+        weight = load(work.membership, index) * load(blocks.weights, block)
+        work.d_log_priors[index] += total(weight)
+        for at in range(component.first_site, component.end_site):
+            site = layout.sites[at]
+            if site.t_points:
+                moments = load_gaussian(work.tilted, at)
+                pull_back_tables(at, site, weight, work)
+            else:
+                moments = marginal(work.mean[index], work.covariance[index], site.t, site.u)
+            pull_back_features(site, weight, moments, layout, blocks, block, work)
+        if component.has_free_traits:
+            pull_back_traits(index, weight, theta, layout, work, gradient)

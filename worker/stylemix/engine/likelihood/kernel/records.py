@@ -1,0 +1,116 @@
+"""What the kernel is given.
+
+A site holds one class's nodes on one trait, t, or on two, t and u. A respondent's log-likelihood there is
+
+    sum over features f of x_f (c_f0 + c_f1 t + c_f2 u + c_f3 t^2) + sum over rows r of x_r table_r(t, u)
+
+where each x comes from one answer. Row 0 applies to everyone: it holds the nodes on each item's most
+common path, and the other rows the difference that another path, or no answer, makes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stylemix.engine.likelihood.kernel.lanes import Array
+
+SPAN = 6.0
+CREDIT, NORMAL, CENSORED_END = range(3)
+
+
+def _record(integers: str, floats: str = "") -> np.dtype[np.void]:
+    return np.dtype(
+        [(name, np.int64) for name in integers.split()] + [(name, float) for name in floats.split()]
+    )
+
+
+# A class, or for a class with heavy tails one level of its precision.
+COMPONENT = _record("group share tail first_site end_site sweeps has_free_traits", "precision")
+# A site without tables has no grid: its `t_points` is 0. One on a single trait has the spare trait as u.
+# The grid fills `chunks` rows of lanes, and so does each table.
+SITE = _record(
+    "component t u t_points u_points chunks first_chunk first_point first_table "
+    "first_feature end_feature first_row end_row first_node end_node has_squares"
+)
+# `t_slope`, `u_slope`, `intercept` and `noise` are positions in theta. `sign` turns a normal node's
+# answers round, and tells a censored end's side.
+NODE = _record("family first_feature steps t_slope u_slope intercept noise first_use end_use", "sign cut")
+# x is the answer's position to this power if its category is in `mask`, else 0. For a step of a
+# partial credit node, the rises are the change in the outcome's scores.
+FEATURE = _record("item mask power", "t_rise u_rise")
+ROW = _record("item mask")
+# A node's table goes into this row of its site, with this sign.
+USE = _record("row", "sign")
+
+
+class Layout(NamedTuple):
+    """A model as record arrays. `means` and `sds` are (classes, traits) positions in theta."""
+
+    components: Array
+    sites: Array
+    nodes: Array
+    features: Array
+    rows: Array
+    uses: Array
+    means: Array
+    sds: Array
+    first_correlation: int
+
+
+class Blocks(NamedTuple):
+    """Respondents in blocks of `LANES`.
+
+    categories  (blocks, items, LANES)    1 << category
+    present     (blocks, items)           the bits that occur in a block
+    positions   (blocks, items, LANES)    continuous answers; no blocks if there are none
+    weights     (blocks, LANES)           0 for padding
+    log_odds    (blocks, classes, LANES)  added to the log shares; no blocks for none
+    """
+
+    categories: Array
+    present: Array
+    positions: Array
+    weights: Array
+    log_odds: Array
+
+
+class Terms(NamedTuple):
+    """The coefficients (features, 4) and tables (chunks, LANES) of all sites, or their gradients."""
+
+    coefficients: Array
+    tables: Array
+
+
+class Workspace(NamedTuple):
+    """One thread's scratch arrays. Those marked * have the working precision; the rest are double."""
+
+    terms: Terms
+    d_terms: Terms
+    tables: Array  # * terms.tables, flat
+    t_grid: Array  # (chunks, LANES)
+    u_grid: Array
+    outcomes: Array  # (outcomes, LANES) a node's probabilities
+    log_priors: Array  # (components,)
+    d_log_priors: Array
+    active: Array  # (rows,) the rows that occur in this block, from each site's first_row
+    active_count: Array  # (sites,)
+    indicators: Array  # * (rows, LANES) their x
+    tabled: Array  # * (points, LANES) the sum of the tables
+    density: Array  # * (points, LANES) the unnormalised posterior on the grid
+    mass: Array  # (sites, LANES) its sum
+    polynomial: Array  # (sites, 5, LANES) the features' part, as a Gaussian factor
+    stand_in: Array  # (sites, 5, LANES) the Gaussian factor that stands in for the site
+    tilted: Array  # (sites, 5, LANES) the moments of `density`
+    mean: Array  # (components, traits + 1, LANES)
+    covariance: Array  # (components, traits + 1, traits + 1, LANES)
+    scratch: Array  # (2, traits + 1, traits + 2, LANES)
+    membership: Array  # (components, LANES)
+
+
+class Posteriors(NamedTuple):
+    """Results by respondent. Only `log_likelihood` is filled if the others have no blocks."""
+
+    log_likelihood: Array  # (blocks, LANES)
+    membership: Array  # (blocks, components, LANES)
+    means: Array  # (blocks, components, traits, LANES)
+    variances: Array

@@ -1,0 +1,176 @@
+"""One site for one block of respondents: its likelihood, its posterior on the grid, and its gradient."""
+
+import math
+
+from stylemix.engine.likelihood.kernel.gaussians import Gaussian, store_gaussian
+from stylemix.engine.likelihood.kernel.lanes import (
+    LANES,
+    Array,
+    Lanes,
+    compiled,
+    double,
+    exp,
+    inlined,
+    like,
+    load,
+    matches,
+    maximum,
+    sqrt,
+    store,
+    total,
+)
+from stylemix.engine.likelihood.kernel.records import Blocks, Layout, Workspace
+
+
+@inlined
+def _feature(feature: Array, blocks: Blocks, block: int, example: Array) -> Lanes:
+    x = matches(blocks.categories, (block, feature.item), feature.mask, example)
+    for _ in range(feature.power):
+        x *= like(load(blocks.positions, (block, feature.item)), example)
+    return x
+
+
+@compiled
+def sum_features(index: int, layout: Layout, blocks: Blocks, block: int, work: Workspace) -> Lanes:
+    """Return the features' constant part, and leave the part in the traits in `work.polynomial`."""
+    site, coefficients = layout.sites[index], work.terms.coefficients
+    constant = t = u = tt = like(0.0, work.density)
+    for at in range(site.first_feature, site.end_feature):
+        x = _feature(layout.features[at], blocks, block, work.density)
+        constant += coefficients[at, 0] * x
+        t += coefficients[at, 1] * x
+        if site.u_points > 1:
+            u += coefficients[at, 2] * x
+        if site.has_squares:
+            tt += coefficients[at, 3] * x
+    zero = double(0.0)
+    store_gaussian(work.polynomial, index, Gaussian(double(t), double(u), -2 * double(tt), zero, zero))
+    return double(constant)
+
+
+@compiled
+def sum_tables(index: int, layout: Layout, blocks: Blocks, block: int, work: Workspace) -> None:
+    """Fill the site's part of `work.tabled`, unless row 0 is the only row in this block."""
+    site = layout.sites[index]
+    end = site.first_row
+    for at in range(site.first_row, site.end_row):
+        row = layout.rows[at]
+        if blocks.present[block, row.item] & row.mask:
+            work.active[end] = (site.first_table + (1 + at - site.first_row) * site.chunks) * LANES
+            store(work.indicators, end, matches(blocks.categories, (block, row.item), row.mask, work.density))
+            end += 1
+    work.active_count[index] = end - site.first_row
+    if end == site.first_row:
+        return
+    # Two points at a time, so that each row is loaded half as often. Grids have an even size.
+    base = site.first_table * LANES
+    for point in range(0, site.t_points * site.u_points, 2):
+        first = like(work.tables[base + point], work.density)
+        second = like(work.tables[base + point + 1], work.density)
+        for at in range(site.first_row, end):
+            x, table = load(work.indicators, at), work.active[at] + point
+            first += work.tables[table] * x
+            second += work.tables[table + 1] * x
+        store(work.tabled, site.first_point + point, first)
+        store(work.tabled, site.first_point + point + 1, second)
+
+
+@compiled
+def tilt(index: int, site: Array, factor: Gaussian, work: Workspace) -> tuple[Gaussian, Lanes, Lanes]:
+    """Integrate the site's tables times a Gaussian factor (natural form) over the grid.
+
+    Returns the moments, then `peak` and `area`: the integral over (2 pi)^(traits / 2) is area * exp(peak).
+    """
+    t_first, t_step = work.t_grid[site.first_chunk, 0], _spacing(work.t_grid, site, 1)
+    u_first = work.u_grid[site.first_chunk, 0]
+    u_step = _spacing(work.u_grid, site, site.t_points) if site.u_points > 1 else 0.0
+    varies, base = work.active_count[index] > 0, site.first_table * LANES
+
+    peak, curvature = like(-1e30, work.density), like(-0.5 * factor.tt, work.density)
+    for line in range(site.u_points):
+        u = u_first + line * u_step
+        slope = like(factor.t - u * factor.tu, work.density)
+        level = like(u * (factor.u - 0.5 * u * factor.uu), work.density)
+        for along in range(site.t_points):
+            t, point = t_first + along * t_step, line * site.t_points + along
+            value = level + t * (slope + t * curvature)
+            if varies:
+                value += load(work.tabled, site.first_point + point)
+            else:
+                value += work.tables[base + point]
+            store(work.density, site.first_point + point, value)
+            peak = maximum(peak, value)
+
+    mass = sum_t = sum_u = sum_tt = sum_tu = sum_uu = like(0.0, work.density)
+    for line in range(site.u_points):
+        line_mass = line_t = line_tt = like(0.0, work.density)
+        for along in range(site.t_points):
+            t, at = t_first + along * t_step, site.first_point + line * site.t_points + along
+            density = exp(load(work.density, at) - peak)
+            store(work.density, at, density)
+            line_mass += density
+            line_t += t * density
+            line_tt += (t * t) * density
+        u = u_first + line * u_step
+        mass += line_mass
+        sum_t += line_t
+        sum_tt += line_tt
+        sum_u += u * line_mass
+        sum_tu += u * line_t
+        sum_uu += (u * u) * line_mass
+
+    store(work.mass, index, mass)
+    scale = 1 / double(mass)
+    mean_t, mean_u = double(sum_t) * scale, double(sum_u) * scale
+    # A grid that is too coarse can put all the mass on one point or one line.
+    tt = maximum(double(sum_tt) * scale - mean_t * mean_t, t_step**2 / 50)
+    cell = t_step / math.sqrt(2 * math.pi)
+    if site.u_points == 1:
+        return Gaussian(mean_t, mean_u, tt, double(0.0), double(1.0)), double(peak), cell * double(mass)
+    uu = maximum(double(sum_uu) * scale - mean_u * mean_u, u_step**2 / 50)
+    most = 0.999 * sqrt(tt * uu)
+    tu = 0 - maximum(0 - maximum(double(sum_tu) * scale - mean_t * mean_u, 0 - most), 0 - most)
+    cell *= u_step / math.sqrt(2 * math.pi)
+    return Gaussian(mean_t, mean_u, tt, tu, uu), double(peak), cell * double(mass)
+
+
+@inlined
+def _spacing(grid: Array, site: Array, apart: int) -> float:
+    return float(grid[site.first_chunk + apart // LANES, apart % LANES] - grid[site.first_chunk, 0])
+
+
+@compiled
+def pull_back_features(
+    site: Array, weight: Lanes, moments: Gaussian, layout: Layout, blocks: Blocks, block: int, work: Workspace
+) -> None:
+    """A coefficient's gradient is its feature times the posterior mean of its term."""
+    d_coefficients = work.d_terms.coefficients
+    constant = like(weight, work.density)
+    t, u = like(weight * moments.t, work.density), like(weight * moments.u, work.density)
+    tt = like(weight * (moments.tt + moments.t * moments.t), work.density)
+    for at in range(site.first_feature, site.end_feature):
+        x = _feature(layout.features[at], blocks, block, work.density)
+        d_coefficients[at, 0] += total(x * constant)
+        d_coefficients[at, 1] += total(x * t)
+        if site.u_points > 1:
+            d_coefficients[at, 2] += total(x * u)
+        if site.has_squares:
+            d_coefficients[at, 3] += total(x * tt)
+
+
+@compiled
+def pull_back_tables(index: int, site: Array, weight: Lanes, work: Workspace) -> None:
+    """A table's gradient is the posterior mass, at each grid point, of those to whom its row applies."""
+    scale = like(weight / load(work.mass, index), work.density)
+    for point in range(site.t_points * site.u_points):
+        mass = scale * load(work.density, site.first_point + point)
+        chunk, lane = point // LANES, point % LANES
+        everyone = total(mass)
+        # Most of a two-trait grid lies where no one in the block does.
+        if everyone < 1e-9:
+            continue
+        work.d_terms.tables[site.first_table + chunk, lane] += everyone
+        for at in range(site.first_row, site.first_row + work.active_count[index]):
+            work.d_terms.tables[work.active[at] // LANES + chunk, lane] += total(
+                mass * load(work.indicators, at)
+            )

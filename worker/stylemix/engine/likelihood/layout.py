@@ -1,0 +1,180 @@
+"""Turn a structure into the record arrays that the kernel walks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.likelihood.kernel import records
+from stylemix.engine.likelihood.kernel.lanes import LANES
+from stylemix.engine.models.coding import MISSING, censoring_point
+from stylemix.engine.models.declaration import INTERIOR, MAXIMUM, MINIMUM
+from stylemix.engine.models.structure import ZERO, PlacedNode, Structure
+
+SWEEPS = 2
+
+
+def lay_out(structure: Structure, points: Integers, usage: Floats, sweeps: int = SWEEPS) -> records.Layout:
+    """`points` is (classes, traits) grid sizes; `usage` is (items, 32) counts of each category."""
+    builder = _Builder(structure, usage)
+    for group, name in enumerate(structure.class_names):
+        sites = sites_of(structure, group)
+        has_grid = any(placed.node.family != "logit" for nodes in sites.values() for placed in nodes)
+        traits = [trait for site in sites for trait in site]
+        joined = len(set(traits)) < len(traits) or sum(min(site) < structure.correlated for site in sites) > 1
+        tail = structure.tail_position(name)
+        for precision in [1.0] if tail is None else precision_levels(len(structure.items)):
+            first_site = len(builder.sites)
+            for site, nodes in sites.items():
+                builder.add_site(site, nodes, points[group])
+            builder.components.append(
+                {
+                    "group": group,
+                    "share": structure.log_shares.start + group,
+                    "tail": -1 if tail is None else tail,
+                    "first_site": first_site,
+                    "end_site": len(builder.sites),
+                    "sweeps": sweeps if joined and has_grid else 1,
+                    "has_free_traits": structure.correlated > 1 or structure.model.classes[group].own_traits,
+                    "precision": precision,
+                }
+            )
+    means, sds = zip(*map(structure.trait_positions, structure.class_names), strict=True)
+    return records.Layout(
+        _pack(builder.components, records.COMPONENT),
+        _pack(builder.sites, records.SITE),
+        _pack(builder.nodes, records.NODE),
+        _pack(builder.features, records.FEATURE),
+        _pack(builder.rows, records.ROW),
+        _pack(builder.uses, records.USE),
+        np.array(means) % structure.size,
+        np.array(sds) % structure.size,
+        structure.correlations.start,
+    )
+
+
+def sites_of(structure: Structure, group: int) -> dict[tuple[int, ...], list[PlacedNode]]:
+    """A class's nodes by their traits. A node with no trait joins its scale's site."""
+    sites = defaultdict(list)
+    for placed in structure.nodes[group]:
+        scale = structure.traits.index(structure.items[placed.item].scale)
+        sites[tuple(sorted(placed.traits)) or (scale,)].append(placed)
+    return sites
+
+
+def precision_levels(items: int) -> Floats:
+    """A grid for a respondent's precision, even in its logarithm and finer where more items inform it."""
+    step = 1.3 * np.sqrt(2 / (items + 15))
+    return np.asarray(np.exp(step * np.arange(round(-6 / step), round(2.5 / step) + 1)))
+
+
+def _pack(entries: Sequence[dict[str, Any]], kind: np.dtype[np.void]) -> Any:
+    assert kind.names
+    return np.array([tuple(entry.get(name, 0) for name in kind.names) for entry in entries], kind)
+
+
+def _mask(categories: Iterable[int]) -> int:
+    return sum(1 << category for category in categories)
+
+
+class _Builder:
+    def __init__(self, structure: Structure, usage: Floats) -> None:
+        self.structure, self.usage = structure, usage
+        self.components: list[dict[str, Any]] = []
+        self.sites: list[dict[str, Any]] = []
+        self.nodes: list[dict[str, Any]] = []
+        self.features: list[dict[str, Any]] = []
+        self.rows: list[dict[str, Any]] = []
+        self.uses: list[dict[str, Any]] = []
+        self.chunks = self.points = self.tables = 0
+
+    def add_site(self, traits: tuple[int, ...], nodes: list[PlacedNode], points: Integers) -> None:
+        site: dict[str, Any] = {
+            "component": len(self.components),
+            "t": traits[0],
+            "u": traits[1] if len(traits) > 1 else len(self.structure.traits),
+            "first_chunk": self.chunks,
+            "first_point": self.points,
+            "first_table": self.tables,
+            "first_feature": len(self.features),
+            "first_row": len(self.rows),
+            "first_node": len(self.nodes),
+            "has_squares": any(placed.node.family != "credit" for placed in nodes),
+        }
+        tabled: dict[int, list[tuple[dict[str, Any], int]]] = defaultdict(list)
+        for placed in nodes:
+            add = self._add_credit if placed.node.family == "credit" else self._add_normal
+            tabled[placed.item] += add(placed, traits)
+        first_use = len(self.uses)
+        for item, visits in tabled.items():
+            self._add_paths(item, visits, site["first_row"])
+        site["t_points"] = points[traits[0]] if len(self.uses) > first_use else 0
+        site["u_points"] = points[traits[1]] if len(traits) > 1 else 1
+        size = site["t_points"] * site["u_points"]
+        site["chunks"] = -(-size // LANES)
+        self.points += size
+        self.chunks += site["chunks"]
+        self.tables += site["chunks"] * (1 + len(self.rows) - site["first_row"])
+        ends = {"end_feature": len(self.features), "end_row": len(self.rows), "end_node": len(self.nodes)}
+        self.sites.append(site | ends)
+
+    def _add_node(
+        self, family: int, placed: PlacedNode, traits: tuple[int, ...], **more: Any
+    ) -> dict[str, Any]:
+        slopes = dict(zip(placed.traits, placed.slopes, strict=True))
+        t_slope, u_slope = (slopes.get(trait, ZERO) % self.structure.size for trait in (*traits, -1)[:2])
+        self.nodes.append(
+            {"family": family, "first_feature": len(self.features), "t_slope": t_slope, "u_slope": u_slope}
+            | {"intercept": placed.intercepts[0], "noise": placed.noise, **more}
+        )
+        return self.nodes[-1]
+
+    def _add_credit(self, placed: PlacedNode, traits: tuple[int, ...]) -> list[tuple[dict[str, Any], int]]:
+        """Add a node and its features. Returns what has a table, with the categories that visit it."""
+        node = placed.node
+        entry = self._add_node(records.CREDIT, placed, traits, steps=node.steps)
+        rises = {
+            trait: np.diff(load.scores) for trait, load in zip(placed.traits, node.loadings, strict=True)
+        }
+        t_rise, u_rise = (rises.get(trait, np.zeros(node.steps)) for trait in (*traits, -1)[:2])
+        reached = {category: outcome for category, outcome in enumerate(node.outcomes) if outcome is not None}
+        for step in range(node.steps):
+            mask = _mask(category for category, outcome in reached.items() if outcome > step)
+            self.features.append(
+                {"item": placed.item, "mask": mask, "t_rise": t_rise[step], "u_rise": u_rise[step]}
+            )
+        return [(entry, _mask(reached))]
+
+    def _add_normal(self, placed: PlacedNode, traits: tuple[int, ...]) -> list[tuple[dict[str, Any], int]]:
+        sign = -1 if placed.node.mirrored else 1
+        self._add_node(records.NORMAL, placed, traits, sign=sign)
+        self.features += [{"item": placed.item, "mask": 1 << INTERIOR, "power": power} for power in range(3)]
+        line = self.structure.items[placed.item].line
+        if line is None or placed.node.family != "censored":
+            return []
+        cut = censoring_point(line)
+        return [
+            (self._add_node(records.CENSORED_END, placed, traits, sign=sign * side, cut=cut), 1 << end)
+            for end, side in ((MINIMUM, -1), (MAXIMUM, 1))
+        ]
+
+    def _add_paths(self, item: int, visits: list[tuple[dict[str, Any], int]], first_row: int) -> None:
+        """Give a row to each path through an item's tabled nodes, except the most common."""
+        paths: dict[tuple[int, ...], list[int]] = defaultdict(list)
+        for category in [*range(self.structure.items[item].categories), MISSING]:
+            if self.usage[item, category]:
+                paths[tuple(mask >> category & 1 for _, mask in visits)].append(category)
+        usual = max(paths, key=lambda path: self.usage[item, paths[path]].sum())
+        signs = {0: usual}
+        for path, categories in paths.items():
+            if path != usual:
+                self.rows.append({"item": item, "mask": _mask(categories)})
+                signs[len(self.rows) - first_row] = tuple(a - b for a, b in zip(path, usual, strict=True))
+        for position, (entry, _) in enumerate(visits):
+            entry["first_use"] = len(self.uses)
+            self.uses += [
+                {"row": row, "sign": sign[position]} for row, sign in signs.items() if sign[position]
+            ]
+            entry["end_use"] = len(self.uses)

@@ -1,0 +1,176 @@
+"""A model's marginal likelihood for a set of answers."""
+
+import threading
+from copy import copy
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.likelihood.kernel.lanes import LANES
+from stylemix.engine.likelihood.kernel.marginal import log_likelihood
+from stylemix.engine.likelihood.kernel.records import Blocks, Layout, Posteriors, Terms, Workspace
+from stylemix.engine.likelihood.layout import SWEEPS, lay_out
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models import coding
+from stylemix.engine.models.declaration import INTERIOR
+from stylemix.engine.models.structure import Structure
+
+_NO_GRADIENT = np.empty(0)
+
+
+class ClassPosteriors(NamedTuple):
+    """By pattern: each class's probability, and the traits' means and variances within each class."""
+
+    membership: Floats  # (patterns, classes)
+    means: Floats  # (patterns, classes, traits)
+    variances: Floats
+    precision: Floats  # (patterns,) of continuous answers
+
+
+class Likelihood:
+    """Log-likelihoods are on the scale of the answers. Safe to call from several threads.
+
+    `points` is (classes, traits) even grid sizes. `single` precision is enough for searching and
+    sampling; continuous answers are always worked in double.
+    """
+
+    def __init__(
+        self,
+        structure: Structure,
+        patterns: Patterns,
+        points: Integers,
+        single: bool = False,
+        sweeps: int = SWEEPS,
+    ) -> None:
+        self.structure, self.patterns, self.points = structure, patterns, points
+        categories = coding.categories_of(structure.items, patterns.values)
+        usage = np.array([np.bincount(column, minlength=coding.MISSING + 1) for column in categories.T])
+        self._layout = lay_out(structure, points, usage, sweeps)
+        positions, self.log_stretch = _positions(structure, patterns.values, categories)
+        self.single = single and not positions.size
+        self._total_stretch = float(patterns.weights @ self.log_stretch)
+        bits = _in_blocks(np.uint32(1) << categories)
+        weights = _in_blocks(patterns.weights[:, None])[:, 0]
+        weights.ravel()[len(patterns) :] = 0
+        present = np.bitwise_or.reduce(bits, axis=2)
+        self._blocks = Blocks(bits, present, _in_blocks(positions), weights, np.empty((0, 0, LANES)))
+        self._local = threading.local()
+
+    @property
+    def cost(self) -> int:
+        """A count of the operations in one evaluation, for budgets that must not depend on the clock."""
+        sites, sweeps = self._layout.sites, self._layout.components["sweeps"][self._layout.sites["component"]]
+        rows = sites["end_row"] - sites["first_row"]
+        grid = sites["t_points"] * sites["u_points"] * (12 * sweeps + rows) + 400 * sweeps
+        return int(self._blocks.weights.size * (grid.sum() + 4 * len(self._layout.features)))
+
+    def with_log_odds(self, log_odds: Floats) -> Self:
+        """The likelihood with (patterns, classes) terms added to the log shares."""
+        changed = copy(self)
+        changed._blocks = self._blocks._replace(log_odds=_in_blocks(log_odds))
+        return changed
+
+    def value_and_gradient(self, theta: Floats) -> tuple[float, Floats]:
+        gradient = np.zeros(theta.size)
+        work, out = self._scratch()
+        value = log_likelihood(theta, 1.0, self._layout, self._blocks, work, out, gradient)
+        return value + self._total_stretch, gradient
+
+    def last_pointwise(self) -> Floats:
+        """Each pattern's log-likelihood in this thread's latest evaluation."""
+        return np.asarray(self._scratch()[1].log_likelihood.ravel()[: len(self.patterns)] + self.log_stretch)
+
+    def pointwise(self, theta: Floats, power: float = 1.0) -> Floats:
+        """Each pattern's log-likelihood, with the likelihood given class and traits raised to `power`."""
+        log_likelihood(theta, power, self._layout, self._blocks, *self._scratch(), _NO_GRADIENT)
+        return self.last_pointwise() + (power - 1) * self.log_stretch
+
+    def value(self, theta: Floats) -> float:
+        return float(self.patterns.weights @ self.pointwise(theta))
+
+    def posteriors(self, theta: Floats) -> ClassPosteriors:
+        work, out = self._scratch()
+        components, blocks = self._layout.components, len(self._blocks.weights)
+        shape = blocks, len(components), len(self.structure.traits), LANES
+        out = Posteriors(out.log_likelihood, np.empty((*shape[:2], LANES)), np.empty(shape), np.empty(shape))
+        log_likelihood(theta, 1.0, self._layout, self._blocks, work, out, _NO_GRADIENT)
+        chance, means, variances = (
+            np.moveaxis(part, -1, 1).reshape(-1, *part.shape[1:-1])[: len(self.patterns)] for part in out[1:]
+        )
+        precision = chance @ components["precision"]
+        starts = np.flatnonzero(np.diff(components["group"], prepend=-1))
+        if len(starts) == len(components):
+            return ClassPosteriors(chance, means, variances, precision)
+        membership = np.add.reduceat(chance, starts, axis=1)
+        first, second = (
+            np.add.reduceat(chance[..., None] * moment, starts, axis=1) / membership[..., None]
+            for moment in (means, variances + means**2)
+        )
+        return ClassPosteriors(membership, first, second - first**2, precision)
+
+    def _scratch(self) -> tuple[Workspace, Posteriors]:
+        if not hasattr(self._local, "scratch"):
+            unwanted = np.empty((0, 0, 0, LANES))
+            out = Posteriors(_zeros(len(self._blocks.weights)), np.empty((0, 0, LANES)), unwanted, unwanted)
+            self._local.scratch = _workspace(self._layout, np.float32 if self.single else np.float64), out
+        scratch: tuple[Workspace, Posteriors] = self._local.scratch
+        return scratch
+
+
+def _positions(structure: Structure, values: Floats, categories: Integers) -> tuple[Floats, Floats]:
+    """Continuous answers on their nodes' scale, and each row's log derivative of that map."""
+    families = {p.item: p.node.family for p in structure.nodes[0] if p.node.family != "credit"}
+    positions, log_stretch = np.zeros(values.shape if families else (0, 0)), np.zeros(len(values))
+    for column, family in families.items():
+        line, inside = structure.items[column].line, categories[:, column] == INTERIOR
+        assert line is not None
+        positions[inside, column], stretch = coding.to_position(line, family, values[inside, column])
+        log_stretch[inside] += stretch
+    return positions, log_stretch
+
+
+def _zeros(*shape: int, dtype: Any = np.float64) -> Any:
+    """(*shape, LANES) zeros that start on a cache line, as vector loads prefer."""
+    size = int(np.prod(shape)) * LANES * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    start = -raw.ctypes.data % 64
+    return raw[start : start + size].view(dtype).reshape(*shape, LANES)
+
+
+def _in_blocks(rows: Any) -> Any:
+    """(respondents, columns) as (blocks, columns, LANES), padded with copies of the last row."""
+    blocks = -(-len(rows) // LANES)
+    result = _zeros(blocks, rows.shape[1], dtype=rows.dtype)
+    padded = np.concatenate([rows, rows[-1:].repeat(blocks * LANES - len(rows), axis=0)])
+    result[:] = padded.reshape(blocks, LANES, rows.shape[1]).swapaxes(1, 2)
+    return result
+
+
+def _workspace(layout: Layout, real: Any) -> Workspace:
+    sites, components, traits = layout.sites, len(layout.components), layout.means.shape[1] + 1
+    points, chunks = (sites["t_points"] * sites["u_points"]).sum(), sites["chunks"].sum()
+    tables = (sites["chunks"] * (1 + sites["end_row"] - sites["first_row"])).sum()
+    return Workspace(
+        terms=Terms(np.zeros((len(layout.features), 4)), _zeros(tables)),
+        d_terms=Terms(np.zeros((len(layout.features), 4)), _zeros(tables)),
+        tables=_zeros(tables, dtype=real).ravel(),
+        t_grid=_zeros(chunks),
+        u_grid=_zeros(chunks),
+        outcomes=_zeros(coding.MOST_CATEGORIES),
+        log_priors=np.zeros(components),
+        d_log_priors=np.zeros(components),
+        active=np.zeros(len(layout.rows), np.int64),
+        active_count=np.zeros(len(sites), np.int64),
+        indicators=_zeros(len(layout.rows), dtype=real),
+        tabled=_zeros(points, dtype=real),
+        density=_zeros(points, dtype=real),
+        mass=_zeros(len(sites)),
+        polynomial=_zeros(len(sites), 5),
+        stand_in=_zeros(len(sites), 5),
+        tilted=_zeros(len(sites), 5),
+        mean=_zeros(components, traits),
+        covariance=_zeros(components, traits, traits),
+        scratch=_zeros(2, traits, traits + 1),
+        membership=_zeros(components),
+    )

@@ -1,0 +1,104 @@
+"""The models of Tijmstra, Bolsinova & Jeon (2018) and of Kim & Bolt (2021)."""
+
+from collections.abc import Sequence
+
+from stylemix.engine.models import nodes
+from stylemix.engine.models.declaration import Item, Model, Node, RespondentClass
+
+
+def needs_categories(items: Sequence[Item]) -> str | None:
+    return None if any(item.line is None for item in items) else "it needs answers in categories"
+
+
+def needs_middle(items: Sequence[Item]) -> str | None:
+    return None if any(map(nodes.has_middle, items)) else "it needs an odd number of categories"
+
+
+def needs_intensity(items: Sequence[Item]) -> str | None:
+    return None if any(map(nodes.has_intensity, items)) else "it needs at least four categories"
+
+
+def _midpoint(item: Item) -> list[Node]:
+    return [nodes.skip(item), nodes.off_middle(item)] if nodes.has_middle(item) else nodes.plain(item)
+
+
+def _ordinal_tree(item: Item) -> list[Node]:
+    if not nodes.has_intensity(item):
+        return nodes.plain(item)
+    return [nodes.side(item), *nodes.ordinal_intensity(item)]
+
+
+def _extreme_tree(item: Item) -> list[Node]:
+    if not nodes.has_intensity(item):
+        return nodes.plain(item)
+    return [nodes.side(item), *nodes.extreme_intensity(item)]
+
+
+ORDINAL = RespondentClass(
+    "ordinal", "Every category, the middle included, shows how much of the trait they have.", nodes.plain
+)
+MIDPOINT = RespondentClass(
+    "midpoint", "The middle is a way of not answering, and says nothing of the trait.", _midpoint
+)
+ORDINAL_TREE = RespondentClass(
+    "ordinal", "Both the side and the strength of an answer follow the trait.", _ordinal_tree
+)
+EXTREME_TREE = RespondentClass(
+    "extreme",
+    "The side of an answer follows the trait; its strength follows a habit of using, or avoiding, the ends.",
+    _extreme_tree,
+)
+_INDEPENDENT = frozenset({nodes.EXTREMITY})
+
+MODELS = (
+    Model(
+        "gpcm",
+        "Partial credit",
+        "Everyone uses the categories as ordered steps. No response style.",
+        (ORDINAL,),
+        needs_categories,
+        "tijmstra",
+    ),
+    Model(
+        "midpoint-tree",
+        "Midpoint tree",
+        "Everyone uses the middle category as a way of not answering.",
+        (MIDPOINT,),
+        needs_middle,
+        "tijmstra",
+    ),
+    Model(
+        "midpoint-mixture",
+        "Midpoint mixture",
+        "Some use the middle as a neutral opinion, others as a way of not answering.",
+        (ORDINAL, MIDPOINT),
+        needs_middle,
+        "tijmstra",
+    ),
+    Model(
+        "ordinal-tree",
+        "Ordinal tree",
+        "Everyone picks a side, then a strength, both by the trait. No response style.",
+        (ORDINAL_TREE,),
+        needs_intensity,
+        "kim-bolt",
+    ),
+    Model(
+        "extreme-tree",
+        "Extreme tree",
+        "Everyone picks a side by the trait, then a strength by habit.",
+        (EXTREME_TREE,),
+        needs_intensity,
+        "kim-bolt",
+        _INDEPENDENT,
+    ),
+    Model(
+        "extreme-mixture",
+        "Extreme mixture",
+        "For some the strength of an answer follows the trait, for others a habit.",
+        (ORDINAL_TREE, EXTREME_TREE),
+        needs_intensity,
+        "kim-bolt",
+        _INDEPENDENT,
+    ),
+)

@@ -1,0 +1,110 @@
+"""Information criteria, all on the deviance scale: lower is better."""
+
+from typing import NamedTuple
+
+import numpy as np
+from arviz_stats.base import array_stats
+from scipy.special import logsumexp
+
+from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.likelihood.marginal import Likelihood
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.conditional import People, conditional_log_likelihood
+from stylemix.engine.models.structure import Structure
+from stylemix.engine.summaries.scores import Scores
+from stylemix.spec.result import Dic, Predictive
+
+_PIECE = 4096
+_MOST_DRAWS, _FEWEST_DRAWS, _MOST_COST = 1000, 200, 3e10
+# Importance weights that vary less than this, in the variance of their logarithm, need no smoothing.
+_TAME = 0.05
+
+
+class PosteriorCriteria(NamedTuple):
+    dic: Dic
+    waic: Predictive
+    loo: Predictive
+
+
+def penalised_criteria(log_likelihood: float, parameters: int, respondents: float) -> dict[str, float]:
+    penalties = {
+        "aic": 2,
+        "bic": np.log(respondents),
+        "adjusted_bic": np.log((respondents + 2) / 24),
+        "caic": np.log(respondents) + 1,
+    }
+    return {name: float(-2 * log_likelihood + parameters * each) for name, each in penalties.items()}
+
+
+def posterior_criteria(likelihood: Likelihood, all_draws: Floats, scores: Scores) -> PosteriorCriteria:
+    """DIC, WAIC and PSIS-LOO by respondent, from (draws, theta)."""
+    structure, patterns = likelihood.structure, likelihood.patterns
+    draws = thin(all_draws, int(np.clip(_MOST_COST / likelihood.cost, _FEWEST_DRAWS, _MOST_DRAWS)))
+    centre = all_draws.mean(axis=0)
+    centre[structure.log_shares] = np.log(np.exp(all_draws[:, structure.log_shares]).mean(axis=0))
+    pieces = [_summarise(structure, piece, likelihood.points, draws) for piece in patterns.pieces(_PIECE)]
+    marginal, given_mean, given_variance = sum(totals for totals, _ in pieces)  # type: ignore[misc]
+    fit, waic_penalty, loo_fit, shapes = np.concatenate([each for _, each in pieces], axis=1)
+
+    mean_deviance = -2 * marginal.mean()
+    marginal_penalty = mean_deviance + 2 * likelihood.value(centre)
+    people = People(scores.membership.argmax(axis=1), scores.traits, scores.precision)
+    plug_in = -2 * patterns.weights @ conditional_log_likelihood(structure, centre, people, patterns.values)
+    given_deviance = -2 * given_mean.mean()
+    half_variance = 2 * (given_variance.mean() + given_mean.var(ddof=1))
+    dic = Dic(
+        marginal=mean_deviance + marginal_penalty,
+        marginal_penalty=marginal_penalty,
+        conditional=2 * given_deviance - plug_in,
+        conditional_penalty=given_deviance - plug_in,
+        conditional_variance=given_deviance + half_variance,
+        conditional_variance_penalty=half_variance,
+        conditional_mean_deviance=given_deviance,
+    )
+    waic = predictive(patterns, fit - waic_penalty)
+    loo = predictive(patterns, loo_fit)
+    waic.penalty, loo.penalty = (
+        float(patterns.weights @ waic_penalty),
+        float(patterns.weights @ (fit - loo_fit)),
+    )
+    loo.unreliable_respondents = int(patterns.counts @ (shapes > min(1 - 1 / np.log10(len(draws)), 0.7)))
+    return PosteriorCriteria(dic, waic, loo)
+
+
+def predictive(patterns: Patterns, log_densities: Floats) -> Predictive:
+    """The weighted sum of a figure for each pattern, with its standard error over respondents."""
+    centred = log_densities - np.average(log_densities, weights=patterns.weights)
+    return Predictive(
+        value=-2 * patterns.weights @ log_densities, se=2 * np.sqrt(patterns.squared_weights @ centred**2)
+    )
+
+
+def thin(draws: Floats, size: int) -> Floats:
+    return draws[np.linspace(0, len(draws) - 1, min(size, len(draws))).astype(int)]
+
+
+def _summarise(
+    structure: Structure, patterns: Patterns, points: Integers, draws: Floats
+) -> tuple[Floats, Floats]:
+    """By draw: the marginal log-likelihood, and the conditional one's mean and variance. By pattern: the
+    log predictive density, WAIC's penalty, the leave-one-out density, and Pareto k.
+
+    The conditional log-likelihood depends on class and traits. Its posterior mean and variance are the first
+    two derivatives of the marginal one in the power to which it is raised, so they need not be drawn.
+    """
+    likelihood, step = Likelihood(structure, patterns, points), 0.005
+    pointwise, totals = np.empty((len(patterns), len(draws))), np.empty((3, len(draws)))
+    for index, theta in enumerate(draws):
+        pointwise[:, index] = likelihood.pointwise(theta)
+        above, below = likelihood.pointwise(theta, 1 + step), likelihood.pointwise(theta, 1 - step)
+        totals[:, index] = (
+            patterns.weights @ pointwise[:, index],
+            patterns.weights @ (above - below) / (2 * step),
+            patterns.squared_weights @ (above + below - 2 * pointwise[:, index]) / step**2,
+        )
+    variance = pointwise.var(axis=1, ddof=1)
+    log_weights, shapes = -pointwise - logsumexp(-pointwise, axis=1, keepdims=True), np.zeros(len(patterns))
+    if (wild := variance > _TAME).any():
+        log_weights[wild], shapes[wild] = array_stats.psislw(pointwise[wild])
+    fit = logsumexp(pointwise, axis=1) - np.log(len(draws))
+    return totals, np.array([fit, variance, logsumexp(pointwise + log_weights, axis=1), shapes])

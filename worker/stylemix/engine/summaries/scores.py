@@ -1,0 +1,46 @@
+"""Respondents' class probabilities and traits, averaged over draws of the parameters."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.likelihood.marginal import Likelihood
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.structure import Structure
+
+_PIECE = 4096
+
+
+class Scores(NamedTuple):
+    """By pattern. The errors include the uncertainty of class and of the parameters."""
+
+    membership: Floats  # (patterns, classes)
+    traits: Floats  # (patterns, traits)
+    errors: Floats
+    precision: Floats  # (patterns,) of continuous answers
+
+
+def score(structure: Structure, patterns: Patterns, points: Integers, draws: Floats) -> Scores:
+    if not len(patterns):
+        return Scores(
+            np.empty((0, len(structure.class_names))), *np.empty((2, 0, len(structure.traits))), np.empty(0)
+        )
+    pieces = [_score_piece(Likelihood(structure, piece, points), draws) for piece in patterns.pieces(_PIECE)]
+    return Scores(*map(np.concatenate, zip(*pieces, strict=True)))
+
+
+def _score_piece(likelihood: Likelihood, draws: Floats) -> Scores:
+    sums: list[Floats] = [np.zeros(1)] * 4
+    for theta in draws:
+        chance, means, variances, precision = likelihood.posteriors(theta)
+        moments = (np.einsum("nc,nct->nt", chance, moment) for moment in (means, variances + means**2))
+        sums = [total + part for total, part in zip(sums, (chance, *moments, precision), strict=True)]
+    membership, first, second, precision = (total / len(draws) for total in sums)
+    return Scores(membership, first, np.sqrt(second - first**2), precision)
+
+
+def entropy(membership: Floats, weights: Floats) -> float:
+    """1 when everyone's class is certain, and 0 when all classes are equally likely for everyone."""
+    each = -(membership * np.log(np.maximum(membership, 1e-300))).sum(axis=1)
+    return float(1 - np.average(each, weights=weights) / np.log(membership.shape[1]))

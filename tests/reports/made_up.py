@@ -75,6 +75,10 @@ def _details(classes, items, scale):
                 for place, item, name in product(places, items, values)
             ],
             "membership": {name: {"ranks": [1, 30, 59], "probabilities": [0, 0.4, 1]} for name in classes},
+            "trait_distributions": [
+                {"trait": scale, "edges": [-2, 0, 2], "proportions": dict.fromkeys(classes, (0.4, 0.6))}
+            ],
+            "traces": [{"name": f"slope of {items[0]}", "chains": [[1, 2, 3], [2, 3, 1]]}],
             "category_use": [
                 {
                     "scale": scale,

@@ -1,6 +1,6 @@
 """The classes of one model: how large, how certain, and how they answer."""
 
-from stylemix.reports.blocks import Block, Column, Section, Table, Text
+from stylemix.reports.blocks import Block, Cell, Column, Section, Table, Text
 from stylemix.reports.charts import Axis, Chart, Look, Panel, Series, abreast, looks
 from stylemix.reports.findings import Findings
 from stylemix.reports.wording import class_label
@@ -134,4 +134,16 @@ def traits(findings: Findings) -> Section:
                 "style correlates with a content trait, plain sum scores mix the two.",
             )
         )
+    own: list[list[Cell]] = [
+        [class_label(name), parameter, value]
+        for name, each in model.classes.items()
+        for parameter, value in each.parameters.items()
+    ]
+    if own:
+        explanation = (
+            f"Brackets give {findings.intervals}. A class whose trait mean and variance are not listed is "
+            "the reference, with 0 and 1."
+        )
+        columns = [Column("Class"), Column("Parameter"), Column("Estimate", ".2f")]
+        blocks.append(Table("What each class has of its own", columns, own, explanation))
     return Section("Traits", blocks)

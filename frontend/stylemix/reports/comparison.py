@@ -1,15 +1,13 @@
 """The models side by side: which fits best, and whether each fit can be trusted."""
 
-from typing import Any
+import re
 
-from stylemix.reports.blocks import Block, Cell, Column, Section, Table, Text
-from stylemix.reports.charts import FAINT, Axis, Chart, Look, Panel, Series
+from stylemix.reports.blocks import Block, Column, Section, Table, Text
+from stylemix.reports.charts import FAINT, LOOKS, Axis, Chart, Look, Panel, Series
 from stylemix.reports.findings import Findings
+from stylemix.reports.model_tables import Figures, model_table
 from stylemix.reports.wording import number
 from stylemix.spec.result import ModelResult
-
-# Each column, and where a model's result holds its value.
-Figures = dict[Column, str]
 
 
 def _criterion(heading: str) -> Column:
@@ -41,56 +39,50 @@ _CONDITIONAL: Figures = {
     Column("Variance penalty", ",.1f"): "dic.conditional_variance_penalty",
     _criterion("DIC, variance"): "dic.conditional_variance",
 }
-_CONVERGENCE: Figures = {
-    Column("Converged"): "diagnostics.converged",
-    Column("Starts", ",.0f"): "diagnostics.starts",
-    Column("Starts at best", ",.0f"): "diagnostics.starts_at_best",
-    Column("Largest R-hat", ".3f"): "diagnostics.max_rhat",
-    Column("Least bulk ESS", ",.0f"): "diagnostics.min_ess_bulk",
-    Column("Least tail ESS", ",.0f"): "diagnostics.min_ess_tail",
-    Column("Divergences", ",.0f"): "diagnostics.divergences",
-    Column("CPU seconds", ",.1f"): "cpu_seconds",
+_LOGIT_SCALE: Figures = {
+    Column("Log-likelihood", ",.2f"): "log_likelihood_logit",
+    Column("BIC", ",.1f"): "bic_logit",
 }
 _PLOTTED = ["BIC", "AIC", "Marginal DIC", "WAIC", "LOO", "DIC, plug-in", "DIC, variance"]
 
 
-def _value(model: ModelResult, path: str) -> Cell:
-    value: Any = model
-    for name in path.split("."):
-        value = None if value is None else getattr(value, name)
-    return ("yes" if value else "no") if isinstance(value, bool) else value
-
-
-def _table(findings: Findings, title: str, figures: Figures, explanation: str) -> Table:
-    """A row for each model that has any of the figures."""
-    rows = [
-        [model.title, *(_value(model, path) for path in figures.values())]
-        for model in findings.fitted.values()
-    ]
-    filled = [row for row in rows if any(cell is not None for cell in row[1:])]
-    return Table(title, [Column("Model"), *figures], filled, explanation).without_empty_columns()
-
-
 def comparison(findings: Findings) -> Section:
+    blocks: list[Block] = [
+        Text("Each criterion weighs how well a model fits against how complex it is. Lower is better."),
+        *failures(findings),
+    ]
+    for continuous in (False, True):
+        rivals = {key: model for key, model in findings.fitted.items() if model.continuous == continuous}
+        if 0 < len(rivals) < len(findings.fitted):
+            kind = "as places on a line" if continuous else "as categories"
+            blocks.append(
+                Text("They can be compared only with each other.", "info", f"Models that take answers {kind}")
+            )
+        if rivals:
+            blocks += _compare(rivals, "-lines" if continuous else "")
+    return Section("Model comparison", blocks)
+
+
+def _compare(rivals: dict[str, ModelResult], suffix: str) -> list[Block]:
     tables = [
-        _table(
-            findings,
+        model_table(
+            rivals.values(),
             "Fit at the best estimate",
             _AT_THE_MODE,
             "AIC, BIC, sample-size-adjusted BIC and CAIC add a penalty for each parameter; the lowest is in "
             "bold. Entropy runs from 0 to 1 and says how cleanly the classes are told apart, not whether "
             "they exist.",
         ),
-        _table(
-            findings,
+        model_table(
+            rivals.values(),
             "Predicting new respondents: marginal DIC, WAIC and LOO",
             _PREDICTIVE,
             "DIC is the deviance information criterion, WAIC the widely applicable information criterion, "
             "and LOO leaves out one respondent at a time. Classes and traits are integrated out. The "
             "standard errors (SE) are of each total; those of differences between models are smaller.",
         ),
-        _table(
-            findings,
+        model_table(
+            rivals.values(),
             "Conditional DIC, as in the papers",
             _CONDITIONAL,
             "Tijmstra et al. (2018) use the plug-in penalty, and Kim and Bolt (2021) half the variance of "
@@ -98,13 +90,41 @@ def comparison(findings: Findings) -> Section:
             "with the papers and not to choose a model.",
         ),
     ]
-    blocks: list[Block] = [
-        Text("Each criterion weighs how well a model fits against how complex it is. Lower is better."),
-        *failures(findings),
-        *([_distances(tables)] if len(findings.fitted) > 1 else []),
-        *(table for table in tables if table.rows),
+    on_logits = model_table(
+        rivals.values(),
+        "On the logit scale, as in Zopluoglu (2020)",
+        _LOGIT_SCALE,
+        "For comparison with the paper. The other tables are on the scale of the answers.",
+    )
+    charts = [_distances(tables, suffix), *_by_classes(rivals, suffix)] if len(rivals) > 1 else []
+    return [*charts, *(table for table in [*tables, on_logits] if table.rows)]
+
+
+def _by_classes(rivals: dict[str, ModelResult], suffix: str) -> list[Chart]:
+    family = [model for key, model in rivals.items() if re.fullmatch(r"(crm|gpcm)(-mixture-\d+)?", key)]
+    family.sort(key=lambda model: len(model.classes))
+    criteria = {"BIC": "bic", "AIC": "aic", "Adjusted BIC": "adjusted_bic", "CAIC": "caic"}
+    series = [
+        Series(
+            shape,
+            range(len(family)),
+            [getattr(model, field) for model in family],
+            look,
+            name * (shape == "line"),
+        )
+        for (name, field), look in zip(criteria.items(), LOOKS, strict=False)
+        for shape in ("line", "dots")
     ]
-    return Section("Model comparison", blocks)
+    chart = Chart(
+        f"class-count{suffix}",
+        "Criteria by the number of classes",
+        "Look for where the lines stop falling. More classes can fit better without being real groups, for "
+        "example when answers are skewed or some respondents are less consistent than others.",
+        [Panel("", series, [str(len(model.classes)) for model in family])],
+        Axis("Number of classes"),
+        Axis(style=",.0f"),
+    )
+    return [chart] if len(family) > 1 else []
 
 
 def failures(findings: Findings) -> list[Text]:
@@ -112,7 +132,7 @@ def failures(findings: Findings) -> list[Text]:
     return [Text(model.error, "bad", f"{model.title} could not be fitted") for model in models if model.error]
 
 
-def _distances(tables: list[Table]) -> Chart:
+def _distances(tables: list[Table], suffix: str) -> Chart:
     values = {
         column.heading: {str(row[0]): cell for row in table.rows if isinstance(cell := row[at], float)}
         for table in tables
@@ -130,7 +150,7 @@ def _distances(tables: list[Table]) -> Chart:
         return Panel(name.replace("DIC, ", "Conditional DIC, "), [bars], models, (0, 1.4 * max(gaps) or 1))
 
     return Chart(
-        "comparison",
+        f"comparison{suffix}",
         "Distance from the best model",
         "Each bar is a model's distance from the lowest value of that criterion, so shorter is better. "
         "A gap of less than about 10 is too small to rely on.",
@@ -140,23 +160,3 @@ def _distances(tables: list[Table]) -> Chart:
         sideways=True,
         row_height=0.15 + 0.28 * len(models),
     )
-
-
-def trust(findings: Findings) -> Text:
-    diagnostics = findings.model.diagnostics
-    if diagnostics.converged:
-        return Text(diagnostics.text, "good", "The fit converged")
-    return Text(diagnostics.text, "warn", "Take care with this fit")
-
-
-def convergence(findings: Findings) -> Section:
-    explanation = (
-        "The search for the best estimate starts from several points; more than one should reach it."
-    )
-    if findings.is_bayesian:
-        explanation += (
-            " R-hat compares the sampler's independent chains and should be at most 1.01. The effective "
-            "sample size (ESS) counts how many independent draws they are worth and should be at least 400."
-        )
-    table = _table(findings, "Convergence of each model", _CONVERGENCE, explanation)
-    return Section("Convergence", [trust(findings), table])

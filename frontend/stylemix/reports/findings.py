@@ -20,19 +20,30 @@ class Findings:
         self.fitted = {key: model for key, model in result.models.items() if model.error is None}
         if not self.fitted:
             raise InputError("No model could be fitted, so there is nothing to report.", "no_model")
-        self.lowest_bic = min(self.fitted, key=lambda key: self.fitted[key].bic or float("inf"))
+        # Densities are never compared with probabilities.
+        only_lines = all(model.continuous for model in self.fitted.values())
+        self.rivals = {key: model for key, model in self.fitted.items() if model.continuous == only_lines}
+        self.lowest_bic = min(self.rivals, key=lambda key: self.rivals[key].bic or float("inf"))
         self.key = key or (result.verdict and result.verdict.model) or self.lowest_bic
         if self.key not in self.fitted:
             raise InputError(f"This analysis has no fitted model '{self.key}'.", "unknown_model")
         self.model = self.fitted[self.key]
         self.is_mixture = len(self.model.classes) > 1
         self.is_bayesian = result.spec.method == "bayes"
-        self.scales = result.spec.scales or {}
 
     @cached_property
     def details(self) -> ModelDetails:
         return ModelDetails.model_validate_json(self.read(f"{self.key}/details.json"))
 
+    @cached_property
+    def scales(self) -> dict[str, list[str]]:
+        """Without the items that were set aside."""
+        used = {parameter.item for parameter in self.details.items}
+        scales = self.result.spec.scales or {}
+        return {name: kept for name, items in scales.items() if (kept := [i for i in items if i in used])}
+
     @property
     def intervals(self) -> str:
-        return "95% credible intervals" if self.is_bayesian else "95% confidence intervals"
+        if not self.is_bayesian:
+            return "95% confidence intervals"
+        return "95% credible intervals" if self.model.sampled else "approximate 95% credible intervals"

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from stylemix.reports.blocks import Section, Text
 from stylemix.reports.charts import Axis, Chart, Panel, Series, looks
 from stylemix.reports.findings import Findings
+from stylemix.reports.item_figures import histogram_panel
 from stylemix.reports.respondents import scores
 from stylemix.reports.wording import class_label
 from stylemix.spec.answers import SCORED
@@ -35,7 +34,7 @@ def score_figures(findings: Findings) -> Section:
             "A score is a respondent's estimated level of a trait, in standard deviations from the average. "
             "Its standard error (the posterior SD) says how far off it may be."
         ),
-        _distributions(findings, rows, traits),
+        _distributions(findings),
         Chart(
             "errors-by-score",
             "Precision across each trait",
@@ -60,27 +59,24 @@ def score_figures(findings: Findings) -> Section:
     return Section("Scores", blocks)
 
 
-def _distributions(findings: Findings, rows: pd.DataFrame, traits: list[str]) -> Chart:
-    def panel(trait: str) -> Panel:
-        known = rows[rows[trait].notna()]
-        edges = np.histogram_bin_edges(known[trait], 18)
-        middles = ((edges[:-1] + edges[1:]) / 2).tolist()
-        series = []
-        for name, look in looks(findings.model.classes).items():
-            weights = known[f"p_{name}"] if findings.is_mixture else None
-            counts, _ = np.histogram(known[trait], edges, weights=weights)
-            series.append(Series("area", middles, counts.tolist(), look, class_label(name)))
-        return Panel(trait, series)
-
-    explanation = "Each curve counts the respondents at each score."
+def _distributions(findings: Findings) -> Chart:
+    explanation = "Each curve shows what part of the respondents have each score."
     if findings.is_mixture:
         explanation += (
-            " They count towards a class by their probability of it. Unless the model estimates class means, "
+            " Each class has its own. Unless the model estimates class means, "
             "it gives all classes the same trait distribution, so the curves are no test of a difference."
         )
-    panels = [panel(trait) for trait in traits]
+    panels = [
+        histogram_panel(each.trait, each.edges, each.proportions)
+        for each in findings.details.trait_distributions
+    ]
     return Chart(
-        "scores", "Spread of the scores", explanation, panels, Axis("Score"), Axis("Respondents", ",.0f")
+        "scores",
+        "Spread of the scores",
+        explanation,
+        panels,
+        Axis("Score"),
+        Axis("Part of the respondents", ".0%"),
     )
 
 

@@ -24,7 +24,7 @@ def scored_data(table: Table, scores: pd.DataFrame, suffix: Literal["csv", "xlsx
     frame = pd.concat([pd.DataFrame({column.name: _cells(column) for column in table}), added], axis=1)
     frame.columns = _distinct(frame.columns)
     if suffix == "csv":
-        return write_csv(frame.convert_dtypes(convert_string=False, convert_floating=False))
+        return write_csv(frame.convert_dtypes())
     return workbook({"Data": rows_of(frame)}) if suffix == "xlsx" else _spss(table, frame)
 
 

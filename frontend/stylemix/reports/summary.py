@@ -2,9 +2,10 @@
 
 from stylemix.reports.blocks import Block, Fact, Facts, Section, Text
 from stylemix.reports.classes import share_of
-from stylemix.reports.comparison import failures, trust
+from stylemix.reports.comparison import failures
+from stylemix.reports.convergence import trust
 from stylemix.reports.findings import Findings
-from stylemix.reports.wording import class_label, counted, interval, listed, number
+from stylemix.reports.wording import class_label, counted, interval, number
 
 OUTCOMES = {
     "groups": "There are groups that use the answer scale differently",
@@ -35,15 +36,15 @@ def _verdict(findings: Findings) -> Text:
             " A model with classes can also fit best when people differ only by degree, so read its classes "
             "as a description."
         )
-    if len(findings.fitted) == 1:
-        return Text(text, "info", "One model was fitted")
+    if len(findings.rivals) == 1:
+        return Text(text, "info", "No comparison of models")
     best = findings.fitted[findings.lowest_bic].title
-    return Text(text, "info", f"Lowest BIC of the {len(findings.fitted)} models fitted: {best}")
+    return Text(text, "info", f"Lowest BIC of the {len(findings.rivals)} models compared: {best}")
 
 
 def _facts(findings: Findings) -> Facts:
     respondents = findings.result.respondents
-    left_out = listed([f"{count:,} {reason}" for reason, count in respondents.excluded.items()])
+    left_out = "; ".join(f"{reason}: {count:,}" for reason, count in respondents.excluded.items())
     uploaded = f"of {respondents.uploaded:,} uploaded" + (f"; {left_out}" if left_out else "")
     items = sum(map(len, findings.scales.values()))
     facts = [

@@ -8,7 +8,8 @@ import xlsxwriter
 
 from stylemix.reports.blocks import Facts, Section, Table, Text
 from stylemix.reports.classes import classes, traits
-from stylemix.reports.comparison import comparison, convergence
+from stylemix.reports.comparison import comparison
+from stylemix.reports.convergence import convergence
 from stylemix.reports.findings import Findings
 from stylemix.reports.methods import methods
 from stylemix.reports.respondents import scores

@@ -31,13 +31,14 @@ class Choices(BaseModel):
     spec: str
     choice: Literal["all", "own"]
     models: list[str] = []
+    anchors: list[str] = []
     method: str
     priors: str
     seed: int
     name: str = ""
 
     def as_spec(self) -> Spec:
-        chosen = self.model_dump(include={"method", "priors", "seed"})
+        chosen = self.model_dump(include={"anchors", "method", "priors", "seed"})
         chosen["models"] = (self.choice == "own" and self.models) or None
         return Spec.parse(Spec.parse(self.spec).model_dump() | chosen)
 

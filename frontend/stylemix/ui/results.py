@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -10,7 +10,8 @@ from fastapi import APIRouter, Depends, Request, Response
 from stylemix.reports.contents import PAGES
 from stylemix.reports.downloads import DOCUMENTS
 from stylemix.reports.findings import Findings
-from stylemix.reports.items import FORMS, forms, item_tables
+from stylemix.reports.item_figures import category_curves
+from stylemix.reports.items import FORMS, item_tables
 from stylemix.reports.side_by_side import side_by_side
 from stylemix.services import analyses, results
 from stylemix.services.errors import not_found
@@ -59,13 +60,21 @@ def overview(view: View) -> Response:
 
 
 @router.get("/items")
-def items(view: View, form: str = "") -> Response:
+def items(view: View, form: Literal["intercept", "threshold"] = "intercept", item: str = "") -> Response:
     findings = view.findings
-    offered = {name: FORMS[name][0] for name in forms(findings)}
-    form = form if form in offered else next(iter(offered))
-    tables = item_tables(findings, form)
-    sections = [section(findings) for section in PAGES["items"]]
-    return view.page("items.html", "items", sections=sections, forms=offered, form=form, tables=tables)
+    curves = {each.item: each for each in findings.details.curves}
+    item = item if item in curves else next(iter(curves), "")
+    return view.page(
+        "items.html",
+        "items",
+        sections=[section(findings) for section in PAGES["items"]],
+        items=list(curves),
+        item=item,
+        curves=category_curves(curves[item]) if curves else None,
+        forms=FORMS,
+        form=form,
+        tables=item_tables(findings, form),
+    )
 
 
 @router.get("/downloads")

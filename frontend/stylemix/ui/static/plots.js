@@ -13,6 +13,7 @@ for (const figure of document.querySelectorAll("figure")) {
   const plot = figure.querySelector("[data-plot]");
   const { data, layout } = JSON.parse(plot.dataset.plot);
   await Plotly.newPlot(plot, data, layout, config);
+  figure.dataset.drawn = "";
   for (const button of figure.querySelectorAll("[data-format]")) {
     const { format } = button.dataset;
     const size = { width: plot.clientWidth, height: layout.height, scale: format === "png" ? 3 : 1 };

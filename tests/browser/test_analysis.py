@@ -1,0 +1,133 @@
+import io
+from pathlib import Path
+
+import docx
+import pandas as pd
+from playwright.sync_api import expect
+
+from stylemix.analysis.examples import simulate_survey
+from tests.browser.actions import assert_accessible, confirm_codebook, press, upload
+from tests.serving import PATIENCE
+
+HOSTILE = ["<script>alert(1)</script>", "<a href=//x>b</a>", "=1+1", "信頼 و ثقة"]
+
+
+def choose_models(page, *keys, method="Bayesian"):
+    page.get_by_label("Let me choose").check()
+    for box in page.locator("[name=models]").all():
+        box.set_checked(box.input_value() in keys)
+    page.get_by_role("radio", name=method).first.check()
+
+
+def analyse(page):
+    press(page, "Analyse")
+    expect(page.get_by_role("link", name="Run again")).to_be_visible(timeout=1000 * PATIENCE)
+
+
+def open_tab(page, name):
+    """Waits until every figure on it is drawn."""
+    page.get_by_role("navigation", name="Results").get_by_role("link", name=name).click()
+    expect(page.locator("[aria-current=page]").first).to_have_text(name)
+    page.wait_for_load_state()
+    expect(page.locator("figure:not([data-drawn])")).to_have_count(0)
+
+
+def downloaded(page, control):
+    with page.expect_download() as download:
+        control.click()
+    return Path(download.value.path()).read_bytes()
+
+
+def test_from_upload_to_plots_and_downloads(page, server):
+    survey = simulate_survey("extreme-mixture", respondents=300, items=8, scales=1, categories=4, seed=1)
+    upload(page, survey.csv)
+    confirm_codebook(page)
+    choose_models(page, "ordinal-tree", "extreme-mixture")
+    assert_accessible(page)
+    analyse(page)
+    result = server.client.get(f"/api/v1/analyses/{page.url.split('/')[4]}/result").json()
+    mixture = result["models"]["extreme-mixture"]
+
+    page.get_by_label("Model", exact=True).select_option("extreme-mixture")
+    page.wait_for_url("**model=extreme-mixture")
+    for name in ["Items", "Scores", "Respondents", "Convergence", "Comparison"]:
+        open_tab(page, name)
+        assert_accessible(page)
+    for criterion in (mixture["bic"], mixture["dic"]["conditional_variance"], mixture["loo"]["value"]):
+        expect(page.get_by_role("cell", name=f"{criterion:,.1f}").first).to_be_visible()
+
+    open_tab(page, "Summary")
+    assert_accessible(page)
+    expect(page.locator(".facts")).to_contain_text(f"{mixture['classes']['extreme']['share']:.0%}")
+    membership = page.locator("#membership")
+    expect(membership.locator(".scatterlayer .js-line")).to_have_count(2)
+    assert b"Probability of the class" in downloaded(page, membership.get_by_text("SVG"))
+    assert downloaded(page, membership.get_by_text("PNG")).startswith(b"\x89PNG")
+
+    open_tab(page, "Downloads")
+    assert_accessible(page)
+    files = {link.inner_text(): downloaded(page, link) for link in page.locator("a[download]").all()}
+    scores = pd.read_csv(io.BytesIO(files["respondents.csv"]))
+    joined = pd.read_csv(io.BytesIO(files["scored-data.csv"]))
+    pd.testing.assert_series_equal(
+        joined["stylemix_p_extreme"], scores["p_extreme"], check_names=False, atol=1e-4
+    )
+    assert len(scores) == 300 and len(files) == 12
+    assert mixture["title"] in docx.Document(io.BytesIO(files["report.docx"])).paragraphs[1].text
+
+    open_tab(page, "Respondents")
+    for _ in ("rising", "falling"):
+        page.get_by_role("link", name="P(extreme)").click()
+    page.wait_for_url("**descending=True**")
+    page.locator("tbody a").first.click()
+    expect(page.locator("#respondent-classes .annotation").last).to_have_text(
+        f"{scores['p_extreme'].max():.0%}"
+    )
+    assert_accessible(page)
+
+
+def test_hostile_names_stay_text_on_a_tablet_and_a_second_run_stands_beside_the_first(page):
+    survey = simulate_survey("gpcm", respondents=200, items=4, scales=1, categories=5, seed=1)
+    (items,) = survey.spec.scales.values()
+    frame = pd.read_csv(io.BytesIO(survey.csv))[items].set_axis(HOSTILE, axis=1)
+    page.set_viewport_size({"width": 768, "height": 1024})
+    upload(page, frame.to_csv(index=False).encode(), "<b>.csv")
+    page.locator("#scale-0-name").fill("<i>trust")
+    confirm_codebook(page)
+    choose_models(page, "gpcm", method="Maximum likelihood")
+    analyse(page)
+    open_tab(page, "Items")
+    expect(page.locator("#slopes .ytick")).to_have_text(HOSTILE)
+    expect(page.locator("#parameters tbody td:first-child")).to_have_text(HOSTILE)
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Run again").click()
+    expect(page.locator("[value=gpcm]")).to_be_checked()
+    page.get_by_role("spinbutton", name="Seed").fill("2")
+    analyse(page)
+    page.get_by_role("link", name="Put beside another").click()
+    page.get_by_label("Analysis to put beside").select_option(label="<b>.csv")
+    press(page, "Show")
+    expect(page.get_by_role("row", name="Seed").get_by_role("cell")).to_have_text(["Seed", "2", "1"])
+    expect(page.get_by_role("row").last.get_by_role("cell")).to_have_text(["<i>trust", "1.000"])
+    assert_accessible(page)
+
+
+def test_an_example_shows_progress_after_a_reload_and_can_be_cancelled_and_deleted_by_keyboard(page):
+    def enter(name):
+        page.get_by_role("button", name=name).first.press("Enter")
+
+    enter("Use this example")
+    page.wait_for_url("**/datasets/*")
+    confirm_codebook(page)
+    page.get_by_label("Name of this analysis").fill("Too slow")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/analyses/*")
+    page.reload()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    enter("Cancel")
+    expect(page.get_by_text("The analysis was cancelled")).to_be_visible()
+    page.goto("/analyses")
+    assert_accessible(page)
+    enter("Delete Too slow")
+    expect(page.get_by_role("link", name="Too slow")).to_have_count(0)

@@ -1,0 +1,63 @@
+"""What the browser tests do not reach: wrong turns and empty states."""
+
+import json
+
+import pytest
+
+from tests.sites import analyse, small_survey, upload, work_off
+
+pytestmark = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+PAGE = {"Accept": "text/html"}
+
+
+def test_empty_lists_say_what_to_do(api):
+    assert "No data sets yet" in api.get("/datasets").text
+    assert "No analyses yet" in api.get("/analyses").text
+
+
+def test_a_refused_choice_of_models_keeps_the_form(api):
+    dataset = upload(api)
+    form = {"spec": json.dumps(dataset["spec"]), "choice": "own", "method": "ml", "priors": "paper"}
+    page = api.post(f"/datasets/{dataset['id']}/analyses", data=form | {"seed": 77, "name": "Mine"})
+    assert page.status_code == 422
+    for kept in ("Tick at least one model", 'value="77"', 'value="Mine"', 'value="ml" checked'):
+        assert kept in page.text
+
+
+def test_an_unsound_codebook_is_answered_in_words_and_not_kept(api):
+    dataset = upload(api)
+    draft = dataset["spec"] | {"answers": {"kind": "likert", "categories": [1, 2]}}
+    assert "error" in api.post(f"/datasets/{dataset['id']}/checks?keep=true", json=draft).json()
+    assert api.get(f"/api/v1/datasets/{dataset['id']}").json()["spec"] == dataset["spec"]
+
+
+def test_progress_asks_for_a_fresh_page_once_there_are_results(api, site):
+    here = f"/analyses/{analyse(api, upload(api)['id'])}"
+    assert "<progress" in api.get(f"{here}/progress?has_result=false").text
+    work_off(site)
+    assert api.get(f"{here}/progress?has_result=false").status_code == 205
+
+
+def test_wrong_addresses_of_results_are_explained(api, site):
+    here = f"/analyses/{analyse(api, upload(api)['id'])}"
+    work_off(site)
+    expected = {
+        "nonsense": (404, "no such page"),
+        "summary?model=nonsense": (422, "no fitted model"),
+        "documents/nonsense": (404, "no such document"),
+        "respondents/151": (404, "no such respondent"),
+        "respondents?page=99": (200, "Page 6 of 6"),
+        "respondents?find=nobody&sort=nonsense": (200, "No respondent matches"),
+        "beside?other=nonsense": (200, "no other finished analysis"),
+    }
+    for path, (status, words) in expected.items():
+        page = api.get(f"{here}/{path}", headers=PAGE)
+        assert page.status_code == status and words in page.text, path
+
+
+def test_reading_a_file_again_keeps_a_data_set_that_has_analyses(api):
+    dataset = upload(api)
+    analysis = analyse(api, dataset["id"])
+    again = api.post(f"/datasets/{dataset['id']}/reread", files={"file": ("survey.csv", small_survey())})
+    assert again.status_code == 303
+    assert api.get(f"/analyses/{analysis}").status_code == 200

@@ -142,7 +142,7 @@ class Chart:
         return {at: fitted(text, letters, 3) for at, text in enumerate(panel.categories) if at % step == 0}
 
     def title_of(self, panel: Panel) -> str:
-        return fitted(panel.title, 84 // self.across)
+        return fitted(panel.title, 100 // self.across)
 
 
 def fitted(text: str, width: int = 28, lines: int = 1) -> str:

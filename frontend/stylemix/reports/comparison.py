@@ -79,7 +79,8 @@ def _compare(rivals: dict[str, ModelResult], suffix: str) -> list[Block]:
             _PREDICTIVE,
             "DIC is the deviance information criterion, WAIC the widely applicable information criterion, "
             "and LOO leaves out one respondent at a time. Classes and traits are integrated out. The "
-            "standard errors (SE) are of each total; those of differences between models are smaller.",
+            "standard errors (SE) are of each total; those of differences between models are smaller. "
+            "Unreliable counts the respondents for whom LOO's approximation is poor.",
         ),
         model_table(
             rivals.values(),

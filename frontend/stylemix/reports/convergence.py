@@ -54,6 +54,8 @@ def _chain_charts(traces: list[Trace]) -> list[Chart]:
 
     if not traces:
         return []
+    ranks = [rank_shares(trace.chains) for trace in traces]
+    highest = max(0.25, *(1.05 * max(chain) for shares in ranks for chain in shares))
     return [
         Chart(
             "traces",
@@ -64,7 +66,7 @@ def _chain_charts(traces: list[Trace]) -> list[Chart]:
             Axis("Draw, thinned", ",.0f"),
             Axis(),
             own_scales=True,
-            most_across=2,
+            most_across=2 if len(traces) in (2, 4) else 3,
             row_height=1.7,
         ),
         Chart(
@@ -72,10 +74,10 @@ def _chain_charts(traces: list[Trace]) -> list[Chart]:
             "Rank plots",
             "All draws are ranked together. Each chain should hold about a tenth of its draws in each tenth "
             "of the ranks, so the lines should wander round 10% with no trend.",
-            [panel(trace, rank_shares(trace.chains), 2) for trace in traces],
+            [panel(trace, shares, 2) for trace, shares in zip(traces, ranks, strict=True)],
             Axis("Tenth of the ranks", ".0f"),
-            Axis("Part of the chain's draws", ".0%"),
-            most_across=2,
+            Axis("Part of the chain's draws", ".0%", (0, highest)),
+            most_across=2 if len(traces) in (2, 4) else 3,
             row_height=1.7,
         ),
     ]

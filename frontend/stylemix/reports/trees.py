@@ -24,7 +24,7 @@ def grow(nodes: list[NodeDescription], categories: list[int]) -> Branch:
         for category in categories:
             parts[node.outcomes[category]].append(category)
         if None not in parts and len(parts) > 1:
-            label = f"{fitted(node.node)}\n{fitted(' + '.join(node.traits))}".strip()
+            label = f"{fitted(node.node)}\n({fitted(' + '.join(node.traits) or 'no trait')})"
             return Branch(label, [grow(nodes, part) for part in parts.values()])
     return Branch(", ".join(str(category + 1) for category in categories))
 
@@ -66,7 +66,7 @@ def trees(findings: Findings) -> list[Chart]:
             panels.append(_panel(class_label(name) if findings.is_mixture else "", root, look))
     explanation = (
         f"Read from the top. Each box is a step of answering an item of {scale}, with the trait that it "
-        "depends on. The numbers are the answers, from lowest to highest."
+        "depends on in brackets. The numbers are the answers, from lowest to highest."
     )
     hidden = Axis(hidden=True)
     chart = Chart(

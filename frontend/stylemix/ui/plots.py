@@ -111,7 +111,7 @@ def _trace(chart: Chart, panel: Panel, series: Series) -> Json:
     place, value = "yx" if chart.sideways else "xy"
     color, marker, dash = series.look
     name = _text(fitted(series.name))
-    trace: Json = {place: series.places, value: series.values, "name": name, "legendgroup": name}
+    trace: Json = {place: list(series.places), value: list(series.values), "name": name, "legendgroup": name}
     if chart.places.hidden:
         trace["hoverinfo"] = "skip"
     else:

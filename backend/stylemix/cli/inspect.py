@@ -37,7 +37,7 @@ def inspect(
         f"Read {counted(proposal.rows, 'respondent')} and {counted(len(proposal.columns), 'column')}.",
         *(f"Left out '{name}', which seems to hold {content}." for name, content in source.left_out.items()),
         *(note.text for note in source.notes),
-        *(f"Open question: {question.text}" for question in proposal.questions),
+        *(f"Open question: {question.text} {question.remedy}".strip() for question in proposal.questions),
     ]
     print(*lines, sep="\n", file=sys.stderr)
     keys = proposal.codebook.model_dump(mode="json", exclude_none=True)

@@ -56,10 +56,11 @@ class ColumnSummary(Document):
 
 
 class Question(Document):
-    """Something that the file leaves open. Setting `key` in the specification settles it."""
+    """Something that the file leaves open. `remedy` says how `key` of the specification settles it."""
 
     code: str
     text: str
+    remedy: str = ""
     key: str
     columns: list[str] = []
 

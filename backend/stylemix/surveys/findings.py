@@ -8,8 +8,9 @@ from stylemix.spec.answers import Answers, Scale
 from stylemix.spec.codebook import Likert, Slider
 from stylemix.spec.proposal import Reversal
 from stylemix.spec.result import Note
-from stylemix.surveys.cells import counted, listed
+from stylemix.surveys.cells import counted, key_of, listed, number_in
 from stylemix.surveys.decoding import Matrix, thinned
+from stylemix.surveys.labels import Ordering, order_labels
 from stylemix.surveys.structure import Correlations, misplaced_category
 from stylemix.surveys.table import Column
 
@@ -19,8 +20,8 @@ _FEWEST_FOR_A_LINE = 5
 def duplicate_ids(column: Column) -> list[Note]:
     repeated = [text for _, text in column.entries(column.answered & (column.counts > 1))]
     text = (
-        f"{listed([column.name])} has {counted(len(repeated), 'id')} in more than one row ({listed(repeated, 5)}). "
-        "Each row is analysed as a respondent of its own."
+        f"{listed([column.name])} has {counted(len(repeated), 'id')} in more than one row "
+        f"({listed(repeated, 5)}). Each row is analysed as a respondent of its own."
     )
     return [Note(code="duplicate_ids", text=text, columns=[column.name])] if repeated else []
 
@@ -49,12 +50,16 @@ def disorder(answers: Likert | Slider, values: Matrix, correlations: Correlation
     """What suggests that the categories are not listed in the order of the scale."""
     if isinstance(answers, Slider):
         return None
+    labels = [str(category) for category in answers.categories]
+    if all(number_in(key_of(label)) is None for label in labels) and order_labels(labels) == Ordering(labels):
+        return None
     at = misplaced_category(values, len(answers.categories), correlations.directions())
     if at is None:
         return None
     return (
-        f"Those who answer {listed([answers.categories[at]])} stand lower on the other items than those who answer "
-        f"{listed([answers.categories[at - 1]])}, so the categories may be out of order, or one may mean no answer."
+        f"Those who answer {listed([answers.categories[at]])} stand lower on the other items than those "
+        f"who answer {listed([answers.categories[at - 1]])}, so the categories may be out of order, or one "
+        "may mean no answer."
     )
 
 
@@ -102,8 +107,8 @@ def _slider_pile(scale: Scale, form: Slider, values: Matrix) -> Iterator[Note]:
         nearby = np.unique(given[~exact & (distance <= length / 20)], return_counts=True)[1]
         if exact.sum() >= max(10, 0.03 * len(given), 3 * np.median(nearby) if len(nearby) else 0):
             text = (
-                f"In '{scale.name}', {exact.mean():.0%} of answers are exactly {place:g}, the {name} of the slider. "
-                "If the handle started there, some of them may be no answer at all."
+                f"In '{scale.name}', {exact.mean():.0%} of answers are exactly {place:g}, the {name} of "
+                "the slider. If the handle started there, some of them may be no answer at all."
             )
             yield Note(code="slider_pile", text=text, columns=list(scale.items))
 
@@ -125,10 +130,21 @@ def _structure(scale: Scale, as_given: Matrix, signs: Matrix) -> Iterator[Note]:
         yield Note(code="against_scale", text=text, columns=[each.item for each in found])
     if len(clusters := correlations.clusters()) > 1:
         parts = "; ".join(map(names, clusters))
-        text = f"'{scale.name}' looks like {len(clusters)} scales: {parts}. Mixing traits can create false classes."
+        text = (
+            f"'{scale.name}' looks like {len(clusters)} scales: {parts}. Mixing traits can create false "
+            "classes."
+        )
         yield note("several_scales", clusters[-1], text)
+    if loose := correlations.unrelated():
+        text = (
+            f"The rest of '{scale.name}' hardly correlates with {names(loose)}, which may not belong in it."
+        )
+        yield note("unrelated_item", loose, text)
     if apart := correlations.unlinked():
-        text = f"Nobody answered both {names(apart)} and the rest of '{scale.name}', so only the model links them."
+        text = (
+            f"Nobody answered both {names(apart)} and the rest of '{scale.name}', so only the model links "
+            "them."
+        )
         yield note("no_overlap", apart, text)
     if twins := np.flatnonzero(((correlations.r > 0.9999) & (correlations.pairs >= 30)).any(axis=0)).tolist():
         yield note(
@@ -142,15 +158,15 @@ def _structure(scale: Scale, as_given: Matrix, signs: Matrix) -> Iterator[Note]:
 
 def _straight_liners(scales: list[tuple[Likert | Slider, Matrix, Matrix, np.ndarray]]) -> Iterator[Note]:
     """From each scale's format and each respondent's lowest answer, highest answer and count, as given."""
-    straight = sum(count for *_, count in scales) >= _FEWEST_FOR_A_LINE
+    straight = np.sum([count for *_, count in scales], axis=0) >= _FEWEST_FOR_A_LINE
     for form, *_ in scales:
         lowest = np.fmin.reduce([low for other, low, _, _ in scales if other == form])
         highest = np.fmax.reduce([high for other, _, high, _ in scales if other == form])
         straight &= ~(highest - lowest > 1e-4)
     if straight.any():
         text = (
-            f"{counted(int(straight.sum()), 'respondent')} ({straight.mean():.1%}) gave the same answer to every item. "
-            "Such straight-liners stay in the analysis."
+            f"{counted(int(straight.sum()), 'respondent')} ({straight.mean():.1%}) gave the same answer to "
+            "every item. Such straight-liners stay in the analysis."
         )
         yield Note(code="straight_liners", text=text)
 

@@ -55,6 +55,7 @@ def guess_format(columns: Sequence[Column]) -> Guess | None:
     guess = _from_labels(columns, tally, words, answers) if numeric < 0.95 or len(words) > 1 else None
     if numeric >= 0.8 and (guess is None or guess.doubts):
         real = ~np.isin(tally.numbers, [key for key in declared if not isinstance(key, str)])
+        real &= np.abs(tally.numbers) < 1e6
         coded = real & is_missing_code(tally.numbers, real)
         missing += map(as_code, tally.numbers[coded])
         labelled = sorted(key for key in labels.keys() - declared if not isinstance(key, str))
@@ -65,6 +66,17 @@ def guess_format(columns: Sequence[Column]) -> Guess | None:
         guess.answers.missing = distinct_codes([*missing, *guess.answers.missing])
         _set_strays_aside(columns, guess)
     return guess
+
+
+def extend_to_match(guess: Guess, other: Guess, columns: Sequence[Column]) -> None:
+    """A scale that thins out one code below another scale's top may well have that top too."""
+    ours, theirs = guess.answers, other.answers
+    if isinstance(ours, Likert) and isinstance(theirs, Likert) and ours.categories == theirs.categories[:-1]:
+        tally = Tally.pooled(columns)
+        at_top = tally.counts[tally.numbers == key_of(ours.categories[-1])].sum()
+        if 0 < at_top < min(30, tally.total / 10) and theirs.categories[-1] not in ours.missing:
+            ours.categories = list(theirs.categories)
+            guess.doubts["code_gap"] = f"Nobody chose {theirs.categories[-1]}, which another scale offers."
 
 
 def is_missing_code(numbers: Floats, among: Mask) -> Mask:
@@ -96,8 +108,10 @@ def _set_strays_aside(columns: Sequence[Column], guess: Guess) -> None:
             [text if isinstance(key := key_of(text), str) else as_code(key) for *_, text in found]
         )
         guess.answers.missing += strays
+        column, position, text = found[0]
         guess.doubts["unknown_value"] = (
-            f"The other answers leave no place for {listed(strays)}, as in column {listed([found[0][0].name])}."
+            f"The other answers leave no place for {listed(strays)}. Column {listed([column.name])} has "
+            f"{listed([text])} in row {column.first_row(position)} of the data."
         )
 
 
@@ -168,13 +182,7 @@ def _likert(counts: dict[int, int]) -> Guess | None:
     codes = sorted(counts)
     if len(codes) > 2 and len(set(np.diff(codes))) == 1 and codes[1] - codes[0] > 1 and codes[-1] > 9:
         return Guess(Likert(categories=list(codes)))
-    # A rare code far from the rest is a slip of the hand.
-    while (
-        len(codes) > 2
-        and codes[-1] - codes[-2] > 1
-        and codes[-1] > 9
-        and counts[codes[-1]] <= max(1, total / 100)
-    ):
+    while len(codes) > 2 and _is_slip(codes[-1], codes[-2], counts, total):
         codes.pop()
     doubts: dict[str, str] = {}
     missing = _high_missing_codes(codes, counts, doubts)
@@ -184,22 +192,27 @@ def _likert(counts: dict[int, int]) -> Guess | None:
         unusual = codes[-1] in (5, 7, 9)
         rare = counts[0] < (total / 25 if unusual else min(total / 100, counts.get(1, 0) / 10))
         if unusual or rare:
-            doubts["zero_code"] = (
-                f"0 ({counts[0] / total:.1%} of answers) may be a category, or mean no answer."
-            )
+            doubts["zero_code"] = "The code 0 may be a category, or mean no answer."
         if rare:
             missing.append(codes.pop(0))
     if not 2 <= len(codes) <= MOST_CATEGORIES:
         return None
-    span = list(range(1 if codes[0] in (2, 3) else codes[0], codes[-1] + 1))
-    if span != codes:
+    span = range(1 if codes[0] in (2, 3) else codes[0], codes[-1] + 1)
+    if len(span) > len(codes):
         doubts["code_gap"] = (
-            f"The codes {listed(codes, MOST_CATEGORIES)} leave a gap: nobody chose a category, or a code means "
-            "no answer, or the codes are not in the order of the scale."
+            f"The codes {listed(codes, MOST_CATEGORIES)} leave a gap: nobody chose a category, or a code "
+            "means no answer, or the codes are not in the order of the scale."
         )
         if len(span) in (4, 5, 7, 10, 11) and len(span) - len(codes) <= 2:
-            codes = span
+            codes = list(span)
     return Guess(Likert(categories=list(codes), missing=list(missing)), doubts)
+
+
+def _is_slip(top: int, below: int, counts: dict[int, int], total: int) -> bool:
+    """A rare code far above the rest, or a lone one past a usual end."""
+    if top - below > 1 and top > 9:
+        return counts[top] <= max(1, total / 100)
+    return counts[top] <= 2 and counts[below] >= 30 and below in (5, 7, 10) and top not in (8, 9)
 
 
 def _high_missing_codes(codes: list[int], counts: dict[int, int], doubts: dict[str, str]) -> list[int]:
@@ -211,10 +224,10 @@ def _high_missing_codes(codes: list[int], counts: dict[int, int], doubts: dict[s
         if beyond[0] >= max(8, end + 3) and beyond[-1] <= 9:
             return beyond
         share = sum(counts[code] for code in beyond) / sum(counts.values())
-        cliff = counts.get(end + 1, 0) < counts[end] * (0.02 if len(beyond) == 1 else 0.15)
+        cliff = counts.get(end + 1, 0) < counts[end] * (0.02 if len(beyond) == 1 else 0.3)
         if cliff and (share < 0.03 or beyond[0] >= max(8, end + 2)):
             doubts["rare_codes"] = (
-                f"{listed(beyond)} ({share:.1%} of answers) may be on the scale, or mean no answer."
+                f"Few answers are above {end}: they may be on the scale, or mean no answer."
             )
             return beyond
     return []

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import batched, chain, islice
+from itertools import batched, chain, islice, takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,8 @@ from stylemix.spec.result import Note
 from stylemix.surveys.cells import counted, listed
 from stylemix.surveys.headers import HEAD_ROWS, Row, find_header
 from stylemix.surveys.limits import check_shape
-from stylemix.surveys.table import Column, Heading, Integers, Mask
+from stylemix.surveys.roles import find_id
+from stylemix.surveys.table import Column, Heading, Integers, Mask, Table
 
 _BATCH_CELLS = 2_000_000
 _FOOTER_ROWS = 12
@@ -52,20 +53,30 @@ def read_grid(rows: Iterator[Row], source: Source, header_row: int | None) -> li
     columns = _transposed(body, headings[:width])
     if not columns:
         return []
-    kept = _respondent_rows(columns, [trimmed[at] for at in header.rows], source, header.end + 1)
-    if cut := [number for number in short if kept[number - header.end - 1]]:
+    first_number = header.end + 1
+    filled = np.zeros(len(columns[0].codes), np.int32)
+    for column in columns:
+        filled += column.codes > 0
+    kept = filled > 0
+    if skipped := _repeats(columns, filled, [trimmed[at] for at in header.rows]) + _footer(columns, filled):
+        kept[skipped] = False
+        numbers = listed(at + first_number for at in sorted(skipped))
+        text = f"Rows that hold totals, remarks or the header again were skipped: {numbers}."
+        source.notes.append(Note(code="skipped_rows", text=text))
+    if cut := [at + first_number for at in short if kept[at]]:
         text = (
             f"The file has {counted(len(cut), 'row')} with fewer cells than the header ({listed(cut)}). "
             "The cells absent at the end were read as empty."
         )
         source.notes.append(Note(code="short_rows", text=text))
+    kept |= _silent_respondents(columns, kept, filled == 0, short, source)
     return [column.take(kept) for column in columns]
 
 
 def _evened(rows: Iterable[Row], width: int, first_number: int, short: list[int]) -> Iterator[Row]:
     for number, row in enumerate(rows, first_number):
         if len(row) < width:
-            short.append(number)
+            short.append(number - first_number)
             row = row + [""] * (width - len(row))
         elif len(row) > width:
             if any(map(str.strip, row[width:])):
@@ -94,35 +105,42 @@ def _transposed(rows: Iterator[Row], headings: list[Heading]) -> list[Column]:
     ]
 
 
-def _respondent_rows(columns: list[Column], header: list[Row], source: Source, first_number: int) -> Mask:
-    filled: Integers = np.zeros(len(columns[0].codes), np.int32)
-    for column in columns:
-        filled += column.codes > 0
-    kept = filled > 0
-    skipped = []
-    for row in header:  # Files that were joined repeat their header.
+def _silent_respondents(
+    columns: list[Column], kept: Mask, empty: Mask, short: list[int], source: Source
+) -> Mask:
+    """Without ids, a row of empty cells is someone who answered nothing: dropping it would shift the rest."""
+    silent = empty & np.logical_or.accumulate(kept[::-1])[::-1]
+    silent[short] = False
+    # A sheet has no blank lines, so a lone empty row there is taken for one.
+    if silent.sum() > (source.format == "workbook"):
+        table = Table.of(source, [column.take(kept) for column in columns], int(kept.sum()))
+        if find_id(table) is None:
+            return silent
+    return np.zeros_like(kept)
+
+
+def _repeats(columns: list[Column], filled: Integers, header: list[Row]) -> list[int]:
+    """Files that were joined repeat their header."""
+    found = []
+    for row in header:
         repeats = np.flatnonzero(filled == sum(map(bool, row)))
         for column, cell in zip(columns, row, strict=False):
             if len(repeats):
                 repeats = repeats[column.codes[repeats] == column.texts.index(cell).as_py()]
-        skipped += repeats.tolist()
-    for at in np.flatnonzero(kept)[: -_FOOTER_ROWS - 1 : -1].tolist():
-        if not _is_footer(columns, at, filled[at]):
-            break
-        skipped.append(at)
-    if skipped:
-        kept[skipped] = False
-        numbers = listed(at + first_number for at in sorted(skipped))
-        text = f"Rows that hold totals, remarks or the header again were skipped: {numbers}."
-        source.notes.append(Note(code="skipped_rows", text=text))
-    return kept
+        found += repeats.tolist()
+    return found
 
 
-def _is_footer(columns: list[Column], row: int, filled: int) -> bool:
-    column = next(column for column in columns if column.codes[row])
-    code = column.codes[row]
-    if column.counts[code] > 1:
-        return False
-    prose = column.matches(r"\s|^```")
-    is_remark = filled == 1 and prose[code] and column.counts[prose].sum() <= _FOOTER_ROWS < len(column.codes)
-    return bool(is_remark or column.text(row) == "```" or _SUMMARY.fullmatch(column.text(row)))
+def _footer(columns: list[Column], filled: Integers) -> list[int]:
+    """The last rows, as far as they are totals or remarks."""
+
+    def is_footer(row: int) -> bool:
+        column = next(column for column in columns if column.codes[row])
+        code = column.codes[row]
+        prose = column.matches(r"\s|^```")
+        is_remark = (
+            filled[row] == 1 and prose[code] and column.counts[prose].sum() <= min(_FOOTER_ROWS, row / 2)
+        )
+        return bool(column.counts[code] == 1 and (is_remark or _SUMMARY.fullmatch(column.text(row))))
+
+    return list(takewhile(is_footer, np.flatnonzero(filled)[: -_FOOTER_ROWS - 1 : -1].tolist()))

@@ -73,8 +73,10 @@ def _strangeness(row: Row, below: list[Row]) -> list[bool]:
         keys = [other for other in (key_of(each[at]) for each in below if each[at]) if other not in BLANKS]
         numeric = sum(not isinstance(other, str) for other in keys) > len(keys) / 2
         if numeric or len(set(keys)) <= len(keys) / 2 > 0:
-            is_new_word = isinstance(key, str) and key not in keys
-            strange.append(is_new_word and not is_answer_word(str(key)))
+            if isinstance(key, str):
+                strange.append(key not in keys and (cell == "-" or not is_answer_word(cell)))
+            else:
+                strange.append(key not in keys and len(set(keys)) < len(keys) / 10 and row.count(cell) == 1)
     return strange
 
 
@@ -85,11 +87,9 @@ def _is_respondent(row: Row, below: list[Row]) -> bool:
         return len(numbers) == len(keys)
     # Items may be named 1, 2, 3 and so on.
     rising = len(numbers) >= 3 and all(low < high for low, high in pairwise(numbers))
-    last = max((at for at, cell in enumerate(row) if cell), default=0)
-    counting = rising and numbers[-1] - numbers[0] == len(numbers) - 1
-    if counting and len(numbers) > 5 and all(other[last] != row[last] for other in below):
+    if rising and numbers[-1] - numbers[0] == len(numbers) - 1 > 4:
         return False
-    strange = _strangeness(row, below)
+    strange = _strangeness(row, [other for other in below if other != row])
     if rising and any(strange):
         return False
     return bool(strange) and sum(strange) <= len(strange) / 5

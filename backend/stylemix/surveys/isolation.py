@@ -15,7 +15,6 @@ from stylemix.spec.proposal import Proposal, ReadOptions
 from stylemix.surveys import limits
 
 _POLL_SECONDS = 0.02
-_ADVICE = "If it is a workbook, delete stray cells far from the table, or save the sheet as CSV."
 
 
 def read_isolated(content: bytes, name: str, options: ReadOptions | None = None) -> tuple[bytes, Proposal]:
@@ -45,7 +44,8 @@ def read_in_child(
     output, log = exchange.result()
     if child.returncode:
         error = InputError(
-            f"The file is damaged, or expands beyond the memory allowed. {_ADVICE}", "unreadable_file"
+            f"The file is damaged, or expands beyond the memory allowed. {limits.STRAY_CELLS}",
+            "unreadable_file",
         )
         raise error from ChildProcessError(log.decode(errors="replace")[-2000:])
     line, _, parquet = output.partition(b"\n")
@@ -64,6 +64,7 @@ def _check_use(pid: int, seconds: float, memory: int) -> None:
         family = [process, *process.children()] if psutil.WINDOWS else [process]
         if sum(member.memory_info().rss for member in family) > memory:
             message = (
-                f"The file expands to more than {memory // 2**20:,} MB, the limit for its size. {_ADVICE}"
+                f"The file expands to more than {memory // 2**20:,} MB, the limit for its size. "
+                f"{limits.STRAY_CELLS}"
             )
             raise InputError(message, "too_large")

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -79,7 +80,9 @@ def order_labels(labels: list[str]) -> Ordering | None:
     digits = [label for label in labels if not isinstance(key_of(label), str)]
     if digits:
         return _anchored(digits, [label for label in labels if label not in digits])
-    return _by_ladder(labels) or _by_degree(labels)
+    wordings = list(map(_plain, labels))
+    respelt = (" ".join(map(_respelt, wording.split())) for wording in wordings)
+    return _by_ladder(labels, wordings) or _by_degree(labels, wordings) or _by_degree(labels, respelt)
 
 
 def _ranked(labels: list[str], ranks: list[float]) -> Ordering:
@@ -108,11 +111,11 @@ def _anchored(digits: list[str], anchors: list[str]) -> Ordering | None:
     return Ordering(labels, None if regular else "they mix words with numbers that have a gap")
 
 
-def _by_ladder(labels: list[str]) -> Ordering | None:
+def _by_ladder(labels: list[str], wordings: list[str]) -> Ordering | None:
     for ladder in vocabulary.LADDERS:
         ranks = [
             next((float(rank) for rank, words in enumerate(ladder) if _says(words, text)), -1)
-            for text in map(_plain, labels)
+            for text in wordings
         ]
         if min(ranks) >= 0:
             return _ranked(labels, ranks)
@@ -132,12 +135,12 @@ def _spellings() -> list[str]:
 
 def _respelt(word: str) -> str:
     """Mends a slip such as "stronlgy", but never adds or drops a prefix."""
-    close = difflib.get_close_matches(word, _spellings(), 1, 0.85) if len(word) > 5 else []
-    return close[0] if close and close[0][:2] == word[:2] else word
+    close = difflib.get_close_matches(word, _spellings(), 1, 0.85) if len(word) > 3 else []
+    return close[0] if close and close[0][:2] == word[:2] and abs(len(close[0]) - len(word)) < 2 else word
 
 
 def _take(table: dict[float, str], text: str) -> tuple[float | None, int, str]:
-    """The strength of the longest of the table's phrases in the text, its place, and the text without them."""
+    """The strength and place of the table's longest phrase in the text, and the text without any."""
     found = [
         (match, strength) for strength, words in table.items() if (match := _phrases(words).search(text))
     ]
@@ -149,8 +152,7 @@ def _take(table: dict[float, str], text: str) -> tuple[float | None, int, str]:
     return strength, match.start(), text
 
 
-def _meaning(label: str) -> _Meaning:
-    text = " ".join(map(_respelt, _plain(label).split()))
+def _meaning(text: str) -> _Meaning:
     if is_neutral(text) or is_unsure(text):
         return _Meaning("", 0)
     degree, degree_at, text = _take(vocabulary.DEGREES, text)
@@ -170,8 +172,8 @@ def _opposes(negative: str, positive: str) -> bool:
     return bool(re.fullmatch(f"{prefixed}|{named}" if named else prefixed, negative))
 
 
-def _by_degree(labels: list[str]) -> Ordering | None:
-    meanings = [_meaning(label) for label in labels]
+def _by_degree(labels: list[str], wordings: Iterable[str]) -> Ordering | None:
+    meanings = list(map(_meaning, wordings))
     cores = {meaning.core for meaning in meanings} - {""}
     negative = {core for core in cores if any(_opposes(core, other) for other in cores)}
     if len(cores - negative) != 1:

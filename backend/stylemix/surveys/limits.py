@@ -9,6 +9,8 @@ MAX_COLUMNS = 5_000
 MAX_CELLS = 250_000_000
 MAX_SECONDS = 600.0
 
+STRAY_CELLS = "In a workbook, delete any stray cells far from the table, or save the sheet as CSV."
+
 
 def memory_allowed(file_bytes: int) -> int:
     """Compressed formats need many times their size, but a tiny file never needs gigabytes."""

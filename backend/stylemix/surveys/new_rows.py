@@ -33,20 +33,18 @@ def code_rows(
         return [text_of(next((row[each] for each in (name, *others) if each in row), None)) for row in rows]
 
     values = np.empty((len(rows), len(items)), np.float32)
-    status = np.array([SCORED] * len(rows), object)
-    at = 0
+    answers: list[list[str]] = []
     for scale in scales:
         decoder = Decoder(scale.format)
         for item in scale.items:
             texts = cells(item)
             lookup = {text: decoder.value(text) for text in set(texts)}
             decoded = np.array([lookup[text] for text in texts], np.float64)
-            values[:, at] = decoder.turned(decoded) if item in scale.reversed else decoded
-            at += 1
+            values[:, len(answers)] = decoder.turned(decoded) if item in scale.reversed else decoded
+            answers.append(texts)
+    status = np.array([SCORED] * len(rows), object)
     for row, at in _first_unknowns(values):
-        status[row] = _unknown(
-            items[at], text_of(next(v for f, v in rows[row].items() if fold(f) == fold(items[at])))
-        )
+        status[row] = _unknown(items[at], answers[at][row])
     named = zip(cells(id_column or "id"), cells("id"), strict=True)
     ids = np.array([own or plain or str(row) for row, (own, plain) in enumerate(named, 1)], object)
     return _answers(scales, values, ids, status, [])
@@ -58,7 +56,8 @@ def code_table(table: Table, scales: tuple[Scale, ...], id_column: str | None = 
     absent = [item for item in items if not table.candidates(item)]
     if absent == items:
         raise InputError(
-            f"The file has none of the model's items ({listed(items)}). Its columns are {listed(table.names)}.",
+            f"The file has none of the model's items ({listed(items)}). Its columns are "
+            f"{listed(table.names)}.",
             "unknown_column",
         )
     empty = Column(Heading(name=""), table[table.names[0]].texts[:1], np.zeros(table.rows, np.uint8))

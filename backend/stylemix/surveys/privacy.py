@@ -24,9 +24,9 @@ _HEADER_WORDS = {
     "e-mail addresses": "e?mail|emailaddress|courriel|correo",
     "coordinates": "lat|latitude|latitud|lon|lng|long|longitude|longitud|gps|geolocation|coordinates?"
     "|breitengrad|langengrad",
-    "names": "(first|last|full|sur|given|family|fore|nick|user|vor|nach|familien|f|l)?names?|nom|prenom|nombres?"
-    "|apellidos?|nome|cognome|sobrenome|(voor|achter)?naam|nama|namn|navn|imie|nazwisko|isim|soyad"
-    "|имя|фамилия|фио|姓名|氏名|名前|이름|signature",
+    "names": "(first|last|full|sur|given|family|fore|nick|user|vor|nach|familien|f|l)?names?|nom|prenom"
+    "|nombres?|apellidos?|nome|cognome|sobrenome|(voor|achter)?naam|nama|namn|navn|imie|nazwisko|isim"
+    "|soyad|имя|фамилия|фио|姓名|氏名|名前|이름|signature",
     "phone numbers": "(tele|cell)?phone|mobile|telefon[eo]?|telefonnummer|tel|whatsapp",
     "postal addresses": "address|street|adresse|anschrift|strasse|direccion|alamat",
 }
@@ -63,11 +63,19 @@ def private_content(column: Column) -> str | None:
 def _could_hold(column: Column, content: str, header: str) -> bool:
     """Items have names like `long_1` and `email_use`, but their answers are small numbers."""
     tally = column.tally
+    worded = bool(tally.counts.sum() <= tally.total / 2)
     if content == "coordinates":
+        is_rating = len(tally.numbers) > 1 and not (tally.numbers % 1).any()
         precise = column.matches(r"[.,]\d{3}") & column.answered
-        return bool(re.search("l(at|ong)itud", header) or precise.any())
+        return bool(precise.any() or (re.search("l(at|ong)itud", header) and not is_rating))
     if content == "names":
-        return tally.counts.sum() <= tally.total / 2 and not _NAMES_OF_THINGS.search(header)
+        return worded and not _NAMES_OF_THINGS.search(header)
+    if (
+        worded
+        and content != "phone numbers"
+        and re.fullmatch(f"(e )?({_HEADER_WORDS[content]})( address| number)?", header)
+    ):
+        return True
     digits = column.matches(r"(\d\D{0,2}){6}" if content == "phone numbers" else r"\d.*\D|\D.*\d|\d{7}")
     is_answer = (np.abs(column.numbers) <= 1000) | (column.counts > max(3, tally.total / 20))
     return not tally.total or bool((digits & column.answered & ~is_answer).any())

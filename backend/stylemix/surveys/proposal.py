@@ -1,6 +1,6 @@
 """Proposing a codebook, and filling in the keys that a specification leaves out."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from stylemix.spec.answers import SCORED
 from stylemix.spec.codebook import Codebook, Likert, Slider
@@ -11,7 +11,7 @@ from stylemix.surveys import findings
 from stylemix.surveys.cells import listed
 from stylemix.surveys.coding import checked_lookup, described, format_key, scales_of
 from stylemix.surveys.decoding import UNKNOWN, Decoder, sample_matrix
-from stylemix.surveys.formats import Guess, distinct_codes, guess_format
+from stylemix.surveys.formats import Guess, distinct_codes, extend_to_match, guess_format
 from stylemix.surveys.roles import find_id
 from stylemix.surveys.scales import Block, find_scales
 from stylemix.surveys.selection import initial_status
@@ -19,6 +19,13 @@ from stylemix.surveys.structure import Correlations
 from stylemix.surveys.summaries import summarise
 from stylemix.surveys.table import Table
 from stylemix.surveys.validation import check_scale_names, matched
+
+_REMEDIES = {
+    "answers": "Set 'answers' to settle it.",
+    "answers_by_scale": "Set 'answers_by_scale' to settle it.",
+    "scales": "List the items of each scale in 'scales'.",
+    "reversed": "List the reversed items in 'reversed', or give [] if there are none.",
+}
 
 
 def propose(table: Table, given: Codebook | None = None) -> Proposal:
@@ -41,7 +48,7 @@ def resolve[C: Codebook](table: Table, spec: C) -> C:
     draft = _Draft(table, spec, with_evidence=False)
     if draft.questions:
         first = draft.questions[0]
-        message = "\n".join(question.text for question in draft.questions)
+        message = "\n".join(f"{question.text} {question.remedy}" for question in draft.questions)
         raise InputError(message, first.code, key=first.key, column=next(iter(first.columns), None))
     return draft.codebook
 
@@ -90,7 +97,7 @@ class _Draft[C: Codebook]:
             codebook.id = None if any(found in items for items in (codebook.scales or {}).values()) else found
         blocks = self._choose_scales() if codebook.scales is None else {}
         if not codebook.scales:
-            self._ask("no_items", "scales", [], "No scale was found. List each scale's items in 'scales'.")
+            self._ask("no_items", "scales", [], "No scale was found among the columns.")
             return
         check_scale_names(codebook)
         guessed = self._choose_formats(blocks)
@@ -100,7 +107,7 @@ class _Draft[C: Codebook]:
         codebook.reversed = [item for items in codebook.scales.values() for item in items if item in turned]
 
     def _ask(self, code: str, key: str, columns: list[str], text: str) -> None:
-        self.questions.append(Question(code=code, text=text, key=key, columns=columns))
+        self.questions.append(Question(code=code, text=text, remedy=_REMEDIES[key], key=key, columns=columns))
 
     def _choose_scales(self) -> dict[str, Block]:
         codebook = self.codebook
@@ -121,10 +128,7 @@ class _Draft[C: Codebook]:
                 c.name for c in block.columns if len(self._table.candidates(c.heading.written or c.name)) > 1
             ]
             if twins:
-                text = (
-                    f"The file gives several columns one name; here they are {listed(twins)}. "
-                    "List the ones to use in 'scales'."
-                )
+                text = f"The file gives several columns one name. Here they are {listed(twins)}."
                 self._ask("duplicate_column", "scales", twins, text)
         return blocks
 
@@ -138,6 +142,9 @@ class _Draft[C: Codebook]:
             for name, items in scales.items()
             if name not in codebook.answers_by_scale
         }
+        for name, guess in guesses.items():
+            for other in guesses.values():
+                extend_to_match(guess, other, [self._table[item] for item in scales[name]])
         self._share_formats(guesses)
         uses = Counter[str]()
         for name, guess in guesses.items():
@@ -146,9 +153,6 @@ class _Draft[C: Codebook]:
             codebook.answers = codebook.answers or guesses[name].answers
             if guesses[name].answers != codebook.answers:
                 codebook.answers_by_scale[name] = guesses[name].answers
-        for name, guess in guesses.items():
-            for code, doubt in guess.doubts.items():
-                self._ask_about_format(name, code, doubt)
         return guesses
 
     def _guess(self, scale: str, items: list[str]) -> Guess:
@@ -164,21 +168,26 @@ class _Draft[C: Codebook]:
 
     def _share_formats(self, guesses: dict[str, Guess]) -> None:
         """Scales with the same categories, or the same slider, also share their missing codes."""
+        alike = defaultdict(list)
         for guess in guesses.values():
-            for other in guesses.values():
-                if guess.answers.model_dump(exclude={"missing"}) == other.answers.model_dump(
-                    exclude={"missing"}
-                ):
-                    guess.answers.missing = distinct_codes([*guess.answers.missing, *other.answers.missing])
+            alike[described(guess.answers)].append(guess.answers)
+        for formats in alike.values():
+            missing = distinct_codes([code for answers in formats for code in answers.missing])
+            for answers in formats:
+                answers.missing = missing
 
-    def _ask_about_format(self, scale: str, code: str, doubt: str) -> None:
-        answers, key = self.codebook.format_of(scale), format_key(self.codebook, scale)
-        missing = f", with {listed(answers.missing)} as no answer" if answers.missing else ""
-        text = (
-            f"{doubt} The guess is that an answer is {described(answers)}{missing}. Set '{key}' to settle it."
-        )
-        items = (self.codebook.scales or {})[scale]
-        self._ask(code, key, list(items), f"In '{scale}': {text}")
+    def _ask_about_formats(self, guesses: dict[str, Guess]) -> None:
+        """One question for all the scales that raise the same doubt."""
+        scales = defaultdict(list)
+        for name, guess in guesses.items():
+            answers = guess.answers
+            missing = f", with {listed(answers.missing)} as no answer" if answers.missing else ""
+            for code, doubt in guess.doubts.items():
+                text = f"{doubt} The guess is that an answer is {described(answers)}{missing}."
+                scales[code, format_key(self.codebook, name), text].append(name)
+        for (code, key, text), names in scales.items():
+            items = [item for name in names for item in (self.codebook.scales or {})[name]]
+            self._ask(code, key, items, f"In {listed(names)}: {text}")
 
     def _study_correlations(self, guessed: dict[str, Guess]) -> None:
         for scale in scales_of(self.codebook):
@@ -187,13 +196,13 @@ class _Draft[C: Codebook]:
             self.reversals += findings.reversals(scale, correlations)
             sure = scale.name in guessed and not guessed[scale.name].doubts
             if sure and (doubt := findings.disorder(scale.format, values, correlations)):
-                self._ask_about_format(scale.name, "category_order", doubt)
+                guessed[scale.name].doubts["category_order"] = doubt
+        self._ask_about_formats(guessed)
         if self.codebook.reversed is None:
             self.codebook.reversed = [reversal.item for reversal in self.reversals]
             if self.reversals:
                 text = (
-                    f"These items run against the rest of their scale: {findings.evidence(self.reversals)}. "
-                    "List the reversed items in 'reversed', or give [] if there are none."
+                    f"These items run against the rest of their scale: {findings.evidence(self.reversals)}."
                 )
                 self._ask("suspected_reversal", "reversed", list(self.codebook.reversed), text)
 

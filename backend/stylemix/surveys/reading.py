@@ -18,7 +18,15 @@ from stylemix.surveys.isolation import read_in_child
 from stylemix.surveys.privacy import private_content
 from stylemix.surveys.table import Column, Table
 
-_TEXT = {".csv": "CSV", ".tsv": "CSV", ".txt": "CSV", ".json": "JSON", ".jsonl": "JSON", ".ndjson": "JSON"}
+_TEXT = {
+    ".csv": "CSV",
+    ".tsv": "CSV",
+    ".txt": "CSV",
+    ".dat": "CSV",
+    ".json": "JSON",
+    ".jsonl": "JSON",
+    ".ndjson": "JSON",
+}
 SUFFIXES = (*_TEXT, ".xlsx", ".xlsm", ".xls", ".ods", ".sav", ".zsav", ".dta", ".parquet", ".zip")
 _SIGNATURES = {
     b"PK\x03\x04": "zip",
@@ -55,7 +63,16 @@ def read_table(content: bytes, name: str, options: ReadOptions | None = None) ->
         if source.format == "zip":
             content, source.format = _unzipped(content)
         return _table(_columns(content, source, options), source, options)
-    except (zipfile.BadZipFile, CalamineError, pa.ArrowException, OSError, UnicodeError) as error:
+    except (
+        zipfile.BadZipFile,
+        CalamineError,
+        pa.ArrowException,
+        OSError,
+        UnicodeError,
+        RecursionError,
+    ) as error:
+        if "Cell limit" in str(error):
+            raise InputError(f"The sheet spans too many cells. {limits.STRAY_CELLS}", "too_large") from None
         raise records.damaged(error) from None
 
 
@@ -86,7 +103,8 @@ def _unzipped(content: bytes) -> tuple[bytes, str]:
         ]
         if len(tables) != 1 or tables[0].flag_bits & 1:
             raise InputError(
-                "This is neither a workbook nor an open zip file with one table in it. Choose the table itself.",
+                "This is neither a workbook nor an open zip file with one table in it. Choose the table "
+                "itself.",
                 "unknown_format",
             )
         limits.check_bytes(tables[0].file_size, verb="unpacks to")

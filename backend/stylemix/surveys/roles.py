@@ -8,20 +8,23 @@ from stylemix.surveys.cells import fold, words_in
 from stylemix.surveys.table import Column, Mask, Table
 
 _ID_NAMES = (
-    r"(response|respondent|resp|record|case|participant|subject|person|antwort)[ _.]?(id|no|nr|number)|id|case",
+    "(response|respondent|resp|record|case|participant|subject|person|antwort)[ _.]?(id|no|nr|number)|id"
+    "|case",
     r"idno|respondent|participant|subject|subj|person|[psu]id|uuid|lfdn|serial|vp|key|no\.?|nr\.?|#|row",
     r".*[ _.]id|id[ _.].*|(user|student|worker|session)id|idstud|column 1|unnamed: 0",
 )
 _RECORD_KEEPING = re.compile(
-    r"(first|last) click$|page submit$|click count$|_do(_|$)|display order|___|^time_?\d{3}$|_complete$|^redcap_"
-    r"|^(status|progress|finished|lastpage|maxpage|missing|missrel|seed|q_viewer|q_recaptchascore)$"
+    r"(first|last) click$|page submit$|click count$|_do(_|$)|display order|___|^time_?\d{3}$|_complete$"
+    "|^redcap_|^(status|progress|finished|lastpage|maxpage|missing|missrel|seed|q_viewer"
+    "|q_recaptchascore)$"
 )
 _TIMING = re.compile(
     r"\b(\w*time|times|timing|timer|rt|duration|\w*elapsed?|latency|seconds|secs?|ms|dauer|zeit)\b"
 )
 NOMINAL = (
-    "gender|gndr|(it)?sex[eo]?|geschlecht|genero|genre|geslacht|kelamin|country|cntry|land|region|state|race"
-    "|ethnicity|ethnic|marital|religion|language|occupation|employment|condition|cond|group|arm|treatment|site|party"
+    "gender|gndr|(it)?sex[eo]?|geschlecht|genero|genre|geslacht|kelamin|country|cntry|land|region|state"
+    "|race|ethnicity|ethnic|marital|religion|language|occupation|employment|condition|cond|group|arm"
+    "|treatment|site|party"
 )
 _BACKGROUND = re.compile(
     rf"\b({NOMINAL}|(bsd)?agea?|alter|edad|idade|eta|leeftijd|usia|umur|year|yob|born|educ?|education|bildung"
@@ -29,8 +32,8 @@ _BACKGROUND = re.compile(
     r"|\w*weight|wt|wgt|\w*wght|height|bmi|total|sum|mean|avg|score|index|count|attention|check)\b"
 )
 _BACKGROUND_QUESTION = re.compile(
-    r"how old|how many|wie alt|(what|which|select|indicate|enter)\b.{0,40}\b(your (\w+ )?(age|gender|sex|income"
-    r"|ethnicity|race|occupation|marital)|level of (education|school)|gender do you)"
+    r"how old|how many|wie alt|(what|which|select|indicate|enter)\b.{0,40}\b(your (\w+ )?(age|gender|sex"
+    "|income|ethnicity|race|occupation|marital)|level of (education|school)|gender do you)"
 )
 _TRIAL_RESPONSES = {
     "Status": {"1", "2", "9", "17", "survey preview", "survey test", "offline survey preview"},

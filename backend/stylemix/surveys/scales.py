@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 
 import numpy as np
 
@@ -56,21 +55,17 @@ def find_scales(table: Table, reserved: set[str]) -> dict[str, Block]:
     position = {name: at for at, name in enumerate(table.names)}
     blocks, grouped = [], set()
     for stem, columns in _by_stem(list(shapes)).items():
-        for alike in _by_format(columns, shapes):
+        for alike in _by_format(columns, shapes, named=not _ANONYMOUS.fullmatch(stem)):
             if len(alike) >= 2:
                 blocks += _blocks(stem, alike)
                 grouped |= set(alike)
     loose = [column for column in shapes if column not in grouped and not roles.is_background(column)]
     for run in _runs(loose, position, shapes):
         for stem, columns in _by_prefix(run).items():
-            blocks += [
-                block
-                for block in _blocks(stem, columns)
-                if "unknown_labels" not in block.guess.doubts or len(columns) > 3
-            ]
+            blocks += _blocks(stem, columns)
 
     scales: dict[str, Block] = {}
-    for block in sorted(_best(blocks), key=lambda block: position[block.columns[0].name]):
+    for block in sorted(_best(blocks, position), key=lambda block: position[block.columns[0].name]):
         name = shortened(block.name, 40) or "scale"
         scales[next(each for each in _numbered(name) if each not in scales)] = block
     return scales
@@ -140,49 +135,59 @@ def _alike(one: _Shape, other: _Shape) -> bool:
     return wide <= 4 * max(narrow, 1) + 2 and max(one.low, other.low) <= min(one.high, other.high)
 
 
-def _by_format(columns: list[Column], shapes: dict[Column, _Shape]) -> Iterator[list[Column]]:
+def _by_format(columns: list[Column], shapes: dict[Column, _Shape], *, named: bool) -> Iterator[list[Column]]:
     """Questions numbered Q1, Q2 and so on share a stem whatever their answers are."""
     groups: list[list[Column]] = []
     for column in columns:
-        home = next(
-            (g for g in groups if any(_alike(shapes[column], shapes[other]) for other in g[-5:])), None
-        )
+        home = next((group for group in groups if _joins(column, group, shapes)), None)
         if home is None:
             groups.append([column])
         else:
             home.append(column)
     for group in groups:
-        if np.median([shapes[column].distinct for column in group]) >= 4:
-            group = [column for column in group if not _is_binary(column)]
-        yield from _by_top_code(group, shapes)
+        binary = list(filter(_is_binary, group))
+        if len(binary) > len(group) / 2:
+            group = [column for column in group if shapes[column].distinct <= 3]
+        elif not named:
+            group = [column for column in group if column not in binary]
+        for part in _by_end_code(group, shapes, 1):
+            yield from _by_end_code(part, shapes, -1)
+
+
+def _joins(column: Column, group: list[Column], shapes: dict[Column, _Shape]) -> bool:
+    return any(_alike(shapes[column], shapes[other]) for other in group[-5:])
 
 
 def _is_binary(column: Column) -> bool:
     tally = column.tally
-    return len(tally.numbers) == 2 and tally.counts.min() >= 15 and tally.numbers[1] <= 2
+    return bool(len(tally.numbers) == 2 and tally.counts.min() >= 5 and tally.numbers[1] <= 2)
 
 
-def _by_top_code(columns: list[Column], shapes: dict[Column, _Shape]) -> list[list[Column]]:
-    """Parts neighbouring batteries of five and of seven points, where each clearly stops at its own top."""
-    if any(shapes[column].labels or shapes[column].distinct > 14 for column in columns):
+def _by_end_code(columns: list[Column], shapes: dict[Column, _Shape], side: int) -> list[list[Column]]:
+    """Parts batteries such as 1 to 5 and 1 to 7, where one clearly stops at a code that the other passes.
+
+    `side` is 1 for the top of the scale and -1 for its bottom.
+    """
+    if not columns or any(shapes[column].labels or shapes[column].distinct > 14 for column in columns):
         return [columns]
 
-    def top(column: Column) -> float:
-        numbers = column.tally.numbers
-        return float(numbers[numbers <= shapes[column].high + 1].max())
+    def end(column: Column) -> float:
+        numbers, shape = column.tally.numbers, shapes[column]
+        return float((side * numbers[(shape.low - 1 <= numbers) & (numbers <= shape.high + 1)]).max())
 
-    highest = max(map(top, columns), default=0)
-    parts = defaultdict(list)
-    for code, neighbours in groupby(columns, top):
+    def chosen(code: float, among: list[Column], share: float) -> bool:
+        pooled = Tally.pooled(among)
+        return bool(pooled.counts[side * pooled.numbers == code].sum() >= max(30, share * pooled.total))
+
+    furthest = max(map(end, columns))
+    parts: dict[float, list[Column]] = defaultdict(list)
+    for code, neighbours in groupby(columns, end):
         run = list(neighbours)
-        pooled = Tally.pooled(run)
-        at_top = pooled.counts[pooled.numbers == code].sum()
-        stops = len(run) >= _SHORTEST_RUN and at_top >= max(50, pooled.total / 20)
-        parts[code if stops else highest] += run
-    # One or two items that go higher hold a slip or a missing code.
-    if any(len(part) < _SHORTEST_RUN for part in parts.values()):
-        return [columns]
-    return list(parts.values())
+        parts[code if len(run) >= _SHORTEST_RUN and chosen(code, run, 0.05) else furthest] += run
+    for code in sorted(parts)[:-1]:
+        if len(parts[furthest]) < _SHORTEST_RUN or not chosen(code + 1, parts[furthest], 0.03):
+            parts[furthest] += parts.pop(code)
+    return [sorted(part, key=columns.index) for part in parts.values()]
 
 
 def _runs(
@@ -192,45 +197,32 @@ def _runs(
     runs: list[list[Column]] = []
     for column in columns:
         last = runs[-1][-1] if runs else None
-        if last and position[column.name] - position[last.name] == 1 and _continues(runs[-1], column, shapes):
+        if last and position[column.name] - position[last.name] == 1 and _joins(column, runs[-1], shapes):
             runs[-1].append(column)
         else:
             runs.append([column])
     for run in runs:
-        yield from (part for part in _by_format(run, shapes) if len(part) >= _SHORTEST_RUN)
-
-
-def _continues(run: list[Column], column: Column, shapes: dict[Column, _Shape]) -> bool:
-    ours, theirs = (each.heading.missing for each in (run[-1], column))
-    return any(_alike(shapes[column], shapes[other]) for other in run[-3:]) and (
-        ours == theirs or not ours or not theirs or bool(set(ours) & set(theirs))
-    )
-
-
-def _grouped(columns: Iterable[Column], key: Callable[[Column], str]) -> dict[str, list[Column]]:
-    groups = defaultdict(list)
-    for column in columns:
-        groups[key(column)].append(column)
-    return groups
+        yield from (part for part in _by_format(run, shapes, named=False) if len(part) >= _SHORTEST_RUN)
 
 
 def _by_prefix(run: list[Column]) -> dict[str, list[Column]]:
     """Names such as `trstprl` and `trstlgl`, or `anx_worry` and `anx_sleep`."""
-    if any(" " in column.name for column in run):
-        return {"": run}
-    groups = _grouped(
-        run,
-        lambda column: (
-            re.split(r"[_.]", column.name)[0] if re.search(r"[_.]\D", column.name) else column.name[:3]
-        ),
-    )
+    groups = defaultdict(list)
+    for column in run:
+        first_word = re.match(r"\w+?(?=[_.]\D)", column.name)
+        groups[first_word[0] if first_word else column.name[:3]].append(column)
     named = [group for group in groups.values() if len(group) >= _SHORTEST_RUN]
     rest = [column for column in run if not any(column in group for group in named)]
-    if len(rest) > len(run) / 3:
+    if len(rest) > len(run) / 3 or any(" " in column.name for column in run):
         return {"": run}
     if len(rest) >= _SHORTEST_RUN:
         named.append(rest)
-    return {commonprefix([column.name for column in group]).rstrip("_."): group for group in named}
+    return {_shared_start(group): group for group in named}
+
+
+def _shared_start(columns: list[Column]) -> str:
+    letters = zip(*(column.name for column in columns), strict=False)
+    return "".join(same[0] for same in takewhile(lambda each: len(set(each)) == 1, letters)).rstrip("_.")
 
 
 def _blocks(stem: str, columns: list[Column]) -> list[Block]:
@@ -263,20 +255,27 @@ def _is_ranking_or_allocation(values: np.ndarray, answers: Likert | Slider) -> b
     return bool((np.diff(np.sort(rows, axis=1), axis=1) == 0).any(axis=1).mean() < 0.02)
 
 
-def _best(blocks: list[Block]) -> list[Block]:
-    """Yes-or-no lists, pairs of doubtful columns and barely answered blocks only stand in for better ones."""
+def _best(blocks: list[Block], position: dict[str, int]) -> list[Block]:
+    """Yes-or-no lists, scattered questions and barely answered blocks only stand in for better ones."""
+
+    def is_matrix(block: Block) -> bool:
+        return block.columns[0].name.endswith("]") or bool(block.columns[0].heading.matrix)
+
+    def is_battery(block: Block) -> bool:
+        span = position[block.columns[-1].name] - position[block.columns[0].name]
+        return is_matrix(block) or 3 <= span < len(block.columns)
+
+    def is_rating(block: Block) -> bool:
+        answers, doubts = block.guess.answers, block.guess.doubts
+        if doubts.keys() & {"unknown_labels", "slider_range"} and len(block.columns) <= _SHORTEST_RUN:
+            return False
+        return isinstance(answers, Slider) or len(answers.categories) > 2 + ("unknown_labels" in doubts)
 
     def answered(block: Block) -> int:
         return max(column.tally.total for column in block.columns)
 
-    def is_rating(block: Block) -> bool:
-        answers, doubts = block.guess.answers, block.guess.doubts
-        if doubts.keys() & {"unknown_labels", "slider_range"} and len(block.columns) < _SHORTEST_RUN:
-            return False
-        return isinstance(answers, Slider) or len(answers.categories) > (
-            3 if "unknown_labels" in doubts else 2
-        )
-
     blocks = list(filter(is_rating, blocks)) or blocks
+    if any(map(is_matrix, blocks)):
+        blocks = list(filter(is_battery, blocks))
     needed = min(_FEW_RESPONDENTS, max(map(answered, blocks), default=0) / 2)
     return [block for block in blocks if answered(block) >= needed]

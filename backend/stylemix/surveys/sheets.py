@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import chardet
 import clevercsv
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from stylemix.spec.errors import InputError
 from stylemix.spec.proposal import Source
@@ -17,7 +17,7 @@ from stylemix.surveys.cells import listed, text_of
 from stylemix.surveys.headers import HEAD_ROWS, Row
 from stylemix.surveys.limits import MAX_BYTES, check_shape
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SAMPLE_CHARACTERS = 30_000
 
 
@@ -41,8 +41,8 @@ def open_text(content: bytes, encoding: str | None, source: Source) -> io.TextIO
 
 def delimited_rows(text: io.TextIOWrapper) -> Iterator[Row]:
     sample = text.read(_SAMPLE_CHARACTERS) + text.readline(10 * _SAMPLE_CHARACTERS)
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
-    delimiter = (dialect and dialect.delimiter) or ","
+    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=[",", ";", "\t", "|"])
+    delimiter = (dialect and dialect.delimiter) or ("," if "," in sample else " ")
     text.seek(0)
     csv.field_size_limit(MAX_BYTES)
     line = ""
@@ -70,7 +70,7 @@ def delimited_rows(text: io.TextIOWrapper) -> Iterator[Row]:
 
 
 def workbook_rows(content: bytes, chosen: str | None, source: Source) -> Iterator[Row]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
     listing = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     source.sheets = [sheet.name for sheet in listing]
     if chosen is not None and chosen not in source.sheets:
@@ -91,7 +91,7 @@ def workbook_rows(content: bytes, chosen: str | None, source: Source) -> Iterato
     check_shape(sheet.height - HEAD_ROWS, sheet.width)
     as_text = lru_cache(maxsize=2**16, typed=True)(text_of)
     for row in sheet.iter_rows(preserve_errors=True):
-        yield list(map(as_text, row))
+        yield [cell.value if type(cell) is CellError else as_text(cell) for cell in row]
 
 
 def _cells(sheet: CalamineSheet) -> int:

@@ -1,5 +1,6 @@
 """What the correlations between items say: their direction, their clusters, and the order of their codes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,6 +50,12 @@ class Correlations:
         bound = np.maximum(0.05, 2 / np.sqrt(np.maximum(self.pairs.diagonal(), 1)))
         return {int(item): float(with_rest[item]) for item in np.flatnonzero(with_rest < -bound)}
 
+    def unrelated(self) -> list[int]:
+        """The items that clearly share almost nothing with a scale that otherwise holds together."""
+        with_rest = np.abs(self.with_rest(self.directions()))
+        upper = with_rest + 2 / np.sqrt(np.maximum(self.pairs.diagonal(), 1))
+        return np.flatnonzero((with_rest < 0.1) & (upper < np.median(with_rest) * 0.6)).tolist()
+
     def clusters(self) -> list[list[int]]:
         """The finest split into clearly distinct traits, by varimax-rotated components. Often just one."""
         items = len(self.r)
@@ -61,7 +68,7 @@ class Correlations:
                 return sorted(cluster.tolist() for cluster in clusters)
         return [list(range(items))]
 
-    def _are_distinct(self, clusters: list[Integers]) -> bool:
+    def _are_distinct(self, clusters: Sequence[Integers]) -> bool:
         weights = np.zeros((len(self.r), len(clusters)))
         for at, cluster in enumerate(clusters):
             weights[cluster, at] = _directions(self.r[np.ix_(cluster, cluster)])
@@ -107,7 +114,7 @@ def _varimax(loadings: Floats) -> Floats:
 
 
 def misplaced_category(values: Matrix, categories: int, directions: Floats) -> int | None:
-    """The position of a category whose choosers stand clearly lower on the other items than the one before."""
+    """A category whose choosers stand clearly lower on the other items than those of the one before."""
     given = ~np.isnan(values)
     scores = _standardised(values) * directions.astype(np.float32)
     others = given.sum(axis=1) - 1
@@ -124,6 +131,10 @@ def misplaced_category(values: Matrix, categories: int, directions: Floats) -> i
             rise += precision * np.diff(mean)
             weight += precision
     clear = (rise < -5 * np.sqrt(weight)) & (rise < -0.3 * weight)
+    # An extreme style alone can draw an end category inward, but not past two others.
+    step = rise / np.maximum(weight, 1)
+    clear[0] &= step[:2].sum() < 0
+    clear[-1] &= step[-2:].sum() < 0
     return int(clear.argmax()) + 1 if clear.any() else None
 
 
@@ -133,4 +144,4 @@ def order_by_answers(values: Matrix, categories: int) -> list[int]:
     together = chosen.T @ chosen + 1e-6
     root = np.sqrt(together.sum(axis=1))
     axis = np.linalg.eigh(together / np.outer(root, root))[1][:, -2] / root
-    return np.argsort(axis if axis[0] < axis[-1] else -axis).tolist()
+    return [int(at) for at in np.argsort(axis if axis[0] < axis[-1] else -axis)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -81,6 +81,7 @@ class Column:
     heading: Heading
     texts: pa.Array
     codes: Integers
+    whole: Column | None = None
 
     @classmethod
     def encode(cls, heading: Heading, cells: pa.Array) -> Column:
@@ -97,7 +98,11 @@ class Column:
     def text(self, row: int) -> str:
         return str(self.texts[int(self.codes[row])].as_py())
 
-    def take(self, rows: Mask | Integers | slice) -> Column:
+    def first_row(self, position: int) -> int:
+        """Where one of `texts` first stands, counted from 1 before any filter."""
+        return int(((self.whole or self).codes == position).argmax()) + 1
+
+    def take(self, rows: Mask) -> Column:
         return Column(self.heading, self.texts, self.codes[rows])
 
     def entries(self, which: Mask | Integers) -> list[tuple[int, str]]:
@@ -127,7 +132,7 @@ class Column:
         """Which of `texts` occur, and are neither blank nor declared missing."""
         blank = pc.is_in(pc.utf8_lower(self.texts), pa.array(sorted(BLANKS)))
         declared = pc.is_in(self.texts, pa.array(self.heading.missing, pa.string()))
-        return ~np.array(pc.or_(blank, declared)) & (self.counts > 0)
+        return np.where(pc.or_(blank, declared), False, self.counts > 0)
 
     @cached_property
     def tally(self) -> Tally:
@@ -173,7 +178,11 @@ class Table:
     def only(self, rows: Mask) -> Table:
         if rows.all():
             return self
-        return Table(self.source, self.headings, int(rows.sum()), lambda at: self._load(at).take(rows))
+
+        def load(position: int) -> Column:
+            return replace(self._load(position).take(rows), whole=self._load(position))
+
+        return Table(self.source, self.headings, int(rows.sum()), load)
 
     def candidates(self, name: str) -> list[str]:
         """The columns that a name can mean, whatever its case and spacing."""

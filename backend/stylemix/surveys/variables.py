@@ -37,7 +37,10 @@ def _numbers(column: Column, rows: Mask, key: str) -> Floats:
         grouped = column.matches(rf"^-?[1-9]\d{{0,2}}[{mark}]\d{{3}}$") & column.answered
         rivals = column.matches(rf"\d[{other}]\d|^\d{{3}}$") & column.answered
         if (marked == grouped).all() and (mark == "," or rivals.any()):
-            problem = f"where '{mark}' may mark decimals or thousands. Save the numbers without thousands separators."
+            problem = (
+                f"where '{mark}' may mark decimals or thousands. Save the numbers without thousands "
+                "separators."
+            )
             refuse_cells(column, grouped, rows, "ambiguous_number", key, problem)
     return np.where(column.answered, column.numbers, np.nan)
 

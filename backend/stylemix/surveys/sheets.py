@@ -70,7 +70,7 @@ def delimited_rows(text: io.TextIOWrapper) -> Iterator[Row]:
 
 
 def workbook_rows(content: bytes, chosen: str | None, source: Source) -> Iterator[Row]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     listing = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     source.sheets = [sheet.name for sheet in listing]
     if chosen is not None and chosen not in source.sheets:
@@ -78,7 +78,7 @@ def workbook_rows(content: bytes, chosen: str | None, source: Source) -> Iterato
             f"The workbook has no sheet '{chosen}'. It has {listed(source.sheets)}.", "unknown_sheet"
         )
     visible = [sheet.name for sheet in listing if sheet.visible == SheetVisibleEnum.Visible]
-    sheets = [workbook.get_sheet_by_name(name) for name in ([chosen] if chosen else visible)]
+    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in ([chosen] if chosen else visible)]
     largest = max(map(_cells, sheets), default=0)
     if not largest:
         return

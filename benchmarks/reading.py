@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import resource
 import time
 
 import numpy as np
@@ -59,9 +58,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--formats", nargs="+", default=["csv", "parquet", "xlsx"])
     formats = parser.parse_args().formats
-    print(
-        "| File of 100 columns | Rows | MB | Read, propose, store (s) | Load, code, check (s) | One new row (ms) |"
-    )
+    print("| File | Rows | MB | Read, propose, store (s) | Code, check (s) | One new row (ms) |")
     print("|---|---|---|---|---|---|")
     for kind, suffix, rows in (case for case in CASES if case[1] in formats):
         content = simulated_file(kind, suffix, rows)
@@ -72,13 +69,10 @@ def main():
         row = {column.name: column.text(0) for column in table}
         scoring = np.median([timed(code_rows, [row], answers.scales)[1] for _ in range(50)])
         print(
-            f"| {suffix.upper()}, {kind} | {rows:,} | {len(content) / 2**20:.1f} | {reading:.1f} | {coding:.1f} "
-            f"| {scoring * 1000:.1f} |",
+            f"| {suffix.upper()}, {kind} | {rows:,} | {len(content) / 2**20:.1f} | {reading:.1f} "
+            f"| {coding:.1f} | {scoring * 1000:.1f} |",
             flush=True,
         )
-    print(
-        f"\nLargest reading process: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20:.1f} GB"
-    )
 
 
 if __name__ == "__main__":

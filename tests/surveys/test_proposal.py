@@ -71,6 +71,9 @@ WORDINGS = [
     "Kesinlikle katılmıyorum|Katılmıyorum|Kararsızım|Katılıyorum|Kesinlikle katılıyorum",
     "Полностью не согласен|Скорее не согласен|Скорее согласен|Полностью согласен",
     "非常不同意|不同意|一般|同意|非常同意",
+    "strongly_disagree|disagree|agree|strongly_agree",
+    "Disagree / Tidak setuju|Neutral / Netral|Agree / Setuju",
+    "1 Strongly agree|2 Agree|3 Disagree|4 Strongly disagree",
     "1 - Hate it|2|3|4|5 - Love it",
     "Awful (-1)|Meh (0)|Super (1)",
     "Strongly disagree\n1|2|3|4|Strongly agree\n5",
@@ -91,6 +94,7 @@ def test_labels_are_ordered_by_their_meaning(wording):
     "wording",
     [
         "Red|Green|Blue",
+        "Strongly disagree (1)|Disagree (4)|Agree (2)|Strongly agree (3)",
         "18-24|25-34|35-44",
         "Very happy|Very tired|Somewhat angry",
         "Disagree|Agree|Quite agree|Quite disagree",
@@ -204,6 +208,12 @@ def test_rankings_allocations_timings_and_tick_boxes_are_not_scales():
 def test_missing_codes_are_proposed(codes, missing):
     proposal = proposed(sprinkled(survey(positions(categories=len(codes)), codes=codes), *missing))
     assert (proposal.codebook.answers, proposal.questions) == (Likert(categories=codes, missing=missing), [])
+
+
+@pytest.mark.parametrize("labels", [["--", "-", "+", "++"], ["Does not apply", "Partly applies", "Applies"]])
+def test_a_step_of_the_scale_is_not_taken_for_no_answer(labels):
+    answers = proposed(survey(positions(categories=len(labels)), codes=labels)).codebook.answers
+    assert (set(answers.categories), answers.missing) == (set(labels), [])
 
 
 def test_99_on_a_slider_is_an_answer():

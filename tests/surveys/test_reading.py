@@ -84,6 +84,10 @@ SAVED = {
     "spaces_only.dat": PLAIN.replace(b",", b" "),
     "titles.csv": as_csv([["Staff survey, spring"], ["Exported", "2024-05-01"], [], *ROWS]),
     "padded_titles.csv": as_csv([["Staff survey", *[""] * 6], [""] * 7, *ROWS], delimiter=";"),
+    "wide_titles.csv": as_csv([["Survey", "Staff", "By", "HR", "Version", 3], ["Language", "en"], [], *ROWS]),
+    "close_titles.xlsx": as_xlsx(data=[["Project", "Staff", "Wave", "spring"], *ROWS]),
+    "unlabelled_means.xlsx": as_xlsx(data=[*ROWS, ["", *(VALUES + 1).mean(axis=0).round(2)]]),
+    "unlabelled_totals.csv": as_csv([*ROWS, ["", *(VALUES + 1).sum(axis=0), ""]]),
     "groups.csv": as_csv([["Who", "Attitude", "", "", "", "", "Open"], *ROWS]),
     "repeated_groups.csv": as_csv([["Who", *["Attitude"] * 5, "Open"], *ROWS]),
     "questions.csv": as_csv([HEADER, ["Code", *(f"I like {c}" for c in "abcde"), "Anything else?"], *BODY]),
@@ -159,6 +163,26 @@ def test_items_may_be_named_by_numbers(header):
 @pytest.mark.parametrize("first", ["NA", "Don't know", ""])
 def test_an_unusual_first_respondent_is_not_a_header(first):
     assert read([HEADER, ["r0", *[first] * 5, ""], *BODY]).rows == 81
+
+
+def test_a_last_respondent_called_max_is_not_a_statistic():
+    assert read([*ROWS, ["Max", 5, 5, 5, 5, 5, ""]]).rows == 81
+    assert read([*ROWS, ["Mean", 3, 3, 3, 3, 3, ""], ["Max", 5, 5, 5, 5, 5, ""]]).rows == 80
+
+
+def test_nested_json_answers_become_columns():
+    rows = [{"id": row[0], "answers": dict(zip(HEADER[1:6], row[1:6], strict=True))} for row in BODY]
+    assert_array_equal(coded(table_from_rows(rows)).values, VALUES)
+
+
+def test_value_labels_show_codes_that_are_out_of_order_or_no_answer(tmp_path):
+    codes = [1, 5, 2, 3, 4]
+    frame = pd.DataFrame([*np.array(codes)[VALUES], [6, 7, 1, 1, 1]], columns=HEADER[1:6], dtype=float)
+    labels = dict(zip([*codes, 6, 7], [*AGREEMENT, "No opinion", "Don't know"], strict=True))
+    pyreadstat.write_sav(frame, tmp_path / "s.sav", variable_value_labels=dict.fromkeys(frame, labels))
+    proposal = propose(read((tmp_path / "s.sav").read_bytes()))
+    assert (proposal.codebook.answers.categories, proposal.codebook.answers.missing) == (codes, [6, 7])
+    assert [question.code for question in proposal.questions] == ["label_order"]
 
 
 def test_without_ids_an_empty_row_keeps_its_place():

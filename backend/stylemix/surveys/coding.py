@@ -12,7 +12,7 @@ from stylemix.spec.result import Note
 from stylemix.surveys import findings
 from stylemix.surveys.cells import listed
 from stylemix.surveys.decoding import UNKNOWN, Decoder
-from stylemix.surveys.formats import MOST_CATEGORIES
+from stylemix.surveys.numeric import MOST_CATEGORIES
 from stylemix.surveys.selection import initial_status
 from stylemix.surveys.table import Column, Floats, Mask, Table
 from stylemix.surveys.variables import code_covariates, code_weights, refuse_cells

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import batched, chain, islice, takewhile
+from itertools import batched, chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -18,11 +18,11 @@ from stylemix.surveys.table import Column, Heading, Integers, Mask, Table
 
 _BATCH_CELLS = 2_000_000
 _FOOTER_ROWS = 12
-_SUMMARY = re.compile(
-    r"(grand )?(totals?|totale|totaal|sum|summe|gesamt|mean|average|avg|median|mittelwert|moyenne|media|sd"
-    r"|std\.? ?dev\.?|standard deviation|count|min|max):?",
-    re.IGNORECASE,
+_TOTAL = re.compile(
+    r"(?i)(grand )?(totals?|totale|totaal|sum|summe|gesamt|mean|average|avg|median|mittelwert|moyenne):?"
 )
+# These could also be somebody's code, so they count only beside a total.
+_STATISTIC = re.compile(r"(?i)(n|count|min|max|media|sd|std\.? ?dev\.?|standard deviation):?")
 
 
 def read_grid(rows: Iterator[Row], source: Source, header_row: int | None) -> list[Column]:
@@ -133,14 +133,36 @@ def _repeats(columns: list[Column], filled: Integers, header: list[Row]) -> list
 
 def _footer(columns: list[Column], filled: Integers) -> list[int]:
     """The last rows, as far as they are totals or remarks."""
-
-    def is_footer(row: int) -> bool:
+    rows: list[int] = []
+    certain = False
+    for row in np.flatnonzero(filled)[: -_FOOTER_ROWS - 1 : -1].tolist():
         column = next(column for column in columns if column.codes[row])
-        code = column.codes[row]
-        prose = column.matches(r"\s|^```")
+        code, prose = column.codes[row], column.matches(r"\s|^```")
+        alone = column.counts[code] == 1
         is_remark = (
             filled[row] == 1 and prose[code] and column.counts[prose].sum() <= min(_FOOTER_ROWS, row / 2)
         )
-        return bool(column.counts[code] == 1 and (is_remark or _SUMMARY.fullmatch(column.text(row))))
+        if (alone and (is_remark or _TOTAL.fullmatch(column.text(row)))) or _sums_up(columns, row):
+            certain = True
+        elif not (alone and _STATISTIC.fullmatch(column.text(row))):
+            break
+        rows.append(row)
+    return rows if certain else []
 
-    return list(takewhile(is_footer, np.flatnonzero(filled)[: -_FOOTER_ROWS - 1 : -1].tolist()))
+
+def _sums_up(columns: list[Column], row: int) -> bool:
+    """Whether the numbers of a row without a label are the sums or means of those above."""
+    agreeing = 0
+    for column in columns:
+        value = column.numbers[column.codes[row]] if column.codes[row] else np.nan
+        if not np.isnan(value):
+            above = column.numbers[column.codes[:row]]
+            above = above[~np.isnan(above)]
+            decimals = len(re.split("[.,]", column.text(row) + ".")[1])
+            if len(above) < 10 or np.ptp(above) == 0:
+                return False
+            is_mean = decimals > 0 and abs(value - above.mean()) <= 0.51 * 10.0 ** -min(decimals, 9)
+            if not (is_mean or (np.isclose(value, above.sum()) and abs(value) > np.abs(above).max())):
+                return False
+            agreeing += 1
+    return agreeing >= 3

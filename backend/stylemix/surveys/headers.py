@@ -13,16 +13,10 @@ from stylemix.surveys.table import Heading
 Row = list[str]
 
 HEAD_ROWS = 300
+_MOST_TITLE_ROWS = 10
 _LIMESURVEY_HEADER = re.compile(r"(\w+(?:\[[^\]]*\])*)\. (.*)", re.DOTALL)
+_IMPORT_ID = re.compile(r"""\{["']ImportId""")
 _SURVEYMONKEY_FILLERS = {"", "Response", "Open-Ended Response"}
-_TELLTALE_COLUMNS = {
-    "Qualtrics": {"StartDate", "ResponseId"},
-    "LimeSurvey": {"id", "lastpage"},
-    "SoSci Survey": {"CASE", "QUESTNNR"},
-    "Microsoft Forms": {"Start time", "Completion time"},
-    "Google Forms": {"Timestamp"},
-    "REDCap": {"record_id"},
-}
 
 
 @dataclass(frozen=True)
@@ -43,9 +37,7 @@ def find_header(head: list[Row], header_row: int | None) -> Header:
             f"Row {header_row} cannot be the header: it is empty, or not among the first {HEAD_ROWS}.",
             "invalid_header_row",
         )
-    # Titles and export details fill few cells.
-    enough = max(max(filled) / 2, min(3, max(filled)))
-    first = header_row - 1 if header_row else next(at for at, count in enumerate(filled) if count >= enough)
+    first = header_row - 1 if header_row else _first_row_of_table(head, filled)
     if header_row == 0 or (header_row is None and _is_respondent(head[first], head[first + 1 :])):
         # Early respondents may have answered too little to fill their rows.
         while first and filled[first - 1] and _is_respondent(head[first - 1], head[first:]):
@@ -58,9 +50,20 @@ def find_header(head: list[Row], header_row: int | None) -> Header:
     while len(rows) < 3 and rows[-1] + 1 < len(head) and _continues_header(head, rows[-1] + 1):
         rows.append(rows[-1] + 1)
     headings, layout = _headings([head[at] for at in rows], chosen=header_row is not None)
-    names = {heading.name for heading in headings}
-    layout = layout or next((name for name, marks in _TELLTALE_COLUMNS.items() if marks <= names), None)
     return Header(headings, rows, rows[-1] + 1, layout)
+
+
+def _first_row_of_table(head: list[Row], filled: list[int]) -> int:
+    """Titles and export details fill few cells, or stand above a gap or a fuller row of names."""
+    enough = max(max(filled) / 2, min(3, max(filled)))
+    first, *later = [at for at, count in enumerate(filled) if count >= enough]
+    for at in later[:_MOST_TITLE_ROWS]:
+        if head[at] == head[first] or not _continues_header(head, at):
+            break
+        fuller = filled[at] > filled[first] + 1 and not _complete_each_other(head[first], head[at])
+        if fuller or not filled[at - 1]:
+            first = at
+    return first
 
 
 def _strangeness(row: Row, below: list[Row]) -> list[bool]:
@@ -103,11 +106,7 @@ def _complete_each_other(upper: Row, lower: Row) -> bool:
 
 def _continues_header(head: list[Row], at: int) -> bool:
     """Question texts, units, a matrix's rows or Qualtrics' import ids."""
-    if any(
-        cell.startswith('{"ImportId"') or cell.startswith("{'ImportId'")
-        for row in head[at : at + 2]
-        for cell in row
-    ):
+    if any(_IMPORT_ID.match(cell) for row in head[at : at + 2] for cell in row):
         return True
     row = head[at]
     numbers = sum(not isinstance(key_of(cell), str) for cell in row)

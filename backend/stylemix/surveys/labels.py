@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -43,13 +43,24 @@ def _says(alternatives: str, text: str) -> bool:
 
 def _plain(label: str) -> str:
     """The wording alone, without a number or an explanation in brackets."""
-    text = unaccented(fold(label[:_LONGEST_LABEL]))
+    text = unaccented(fold(label[:_LONGEST_LABEL].replace("_", " ")))
     return re.sub(r"^[+-]?\d+ ?[-=:.)]? (?=\D)|(?<=\w) ?\(.*\)$|(?<=\w\w)[.!]$", "", text)
 
 
 def is_no_answer(label: str) -> bool:
     """Whether a label is "don't know", "not applicable" or a refusal."""
     return _says(vocabulary.NO_ANSWER, _plain(label)) or "(n/a)" in label.casefold()
+
+
+def no_answers(labels: Collection[str]) -> list[str]:
+    """Those of a scale's labels that mean no answer. "Does not apply" and "-" are steps on some scales."""
+    found = list(filter(is_no_answer, labels))
+    others = " ".join(fold(label) for label in labels if label not in found)
+    return [
+        label
+        for label in found
+        if not ("appl" in others and "appl" in label) and not (label in ("-", "--") and "+" in others)
+    ]
 
 
 def is_unsure(label: str) -> bool:
@@ -76,11 +87,23 @@ def order_labels(labels: list[str]) -> Ordering | None:
     numbers = [number_in(key_of(label)) for label in labels]
     known = [number for number in numbers if number is not None]
     if len(known) == len(labels):
-        return _by_number(labels, known)
+        return _reconciled(_by_number(labels, known), _by_wording(labels))
     digits = [label for label in labels if not isinstance(key_of(label), str)]
     if digits:
         return _anchored(digits, [label for label in labels if label not in digits])
-    wordings = list(map(_plain, labels))
+    return _by_wording(labels)
+
+
+def _reconciled(numbered: Ordering, worded: Ordering | None) -> Ordering:
+    """Qualtrics numbers its choices in the order in which they were created."""
+    if worded is None or worded.doubt or worded.labels in (numbered.labels, numbered.labels[::-1]):
+        return numbered
+    return Ordering(worded.labels, "their numbers and their wording give different orders")
+
+
+def _by_wording(labels: list[str]) -> Ordering | None:
+    # A bilingual label is read in its first language.
+    wordings = [_plain(label).split(" / ")[0] for label in labels]
     respelt = (" ".join(map(_respelt, wording.split())) for wording in wordings)
     return _by_ladder(labels, wordings) or _by_degree(labels, wordings) or _by_degree(labels, respelt)
 

@@ -11,7 +11,8 @@ from stylemix.surveys import findings
 from stylemix.surveys.cells import listed
 from stylemix.surveys.coding import checked_lookup, described, format_key, scales_of
 from stylemix.surveys.decoding import UNKNOWN, Decoder, sample_matrix
-from stylemix.surveys.formats import Guess, distinct_codes, extend_to_match, guess_format
+from stylemix.surveys.formats import distinct_codes, extend_to_match, guess_format
+from stylemix.surveys.numeric import Guess
 from stylemix.surveys.roles import find_id
 from stylemix.surveys.scales import Block, find_scales
 from stylemix.surveys.selection import initial_status
@@ -97,7 +98,12 @@ class _Draft[C: Codebook]:
             codebook.id = None if any(found in items for items in (codebook.scales or {}).values()) else found
         blocks = self._choose_scales() if codebook.scales is None else {}
         if not codebook.scales:
-            self._ask("no_items", "scales", [], "No scale was found among the columns.")
+            self._ask(
+                "no_items",
+                "scales",
+                [],
+                "No scale was found. Stylemix needs a row for each respondent and a column for each item.",
+            )
             return
         check_scale_names(codebook)
         guessed = self._choose_formats(blocks)

@@ -40,6 +40,14 @@ _SIGNATURES = {
     b"<!doctype": "web page",
     b"<html": "web page",
 }
+_TELLTALE_COLUMNS = {
+    "Qualtrics": {"StartDate", "ResponseId"},
+    "LimeSurvey": {"id", "lastpage"},
+    "SoSci Survey": {"CASE", "QUESTNNR"},
+    "Microsoft Forms": {"Start time", "Completion time"},
+    "Google Forms": {"Timestamp"},
+    "REDCap": {"record_id"},
+}
 
 
 def read_path(path: Path, options: ReadOptions | None = None) -> Table:
@@ -138,6 +146,10 @@ def _table(columns: list[Column], source: Source, options: ReadOptions) -> Table
     rows = len(columns[0].codes)
     limits.check_shape(rows, len(columns))
     _name_uniquely(columns)
+    names = {column.name for column in columns}
+    source.layout = source.layout or next(
+        (name for name, marks in _TELLTALE_COLUMNS.items() if marks <= names), None
+    )
     keep = set(map(fold, options.keep))
     for column in columns:
         if fold(column.name) not in keep and (content := private_content(column)):

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from stylemix.spec.errors import InputError
 from stylemix.surveys.cells import shortened, text_of
+from stylemix.surveys.labels import no_answers
 from stylemix.surveys.limits import check_shape
 from stylemix.surveys.table import Column, Heading
 
@@ -83,7 +84,11 @@ def _labelled_column(name: str, values: Sequence[object], about: Any) -> Column:
         labels={text_of(value): label for value, label in labels.items()},
         missing=about.missing_user_values.get(name, []),
     )
-    if heading.missing:  # Stata's .a to .z come as letters among the numbers.
+    has_letters = bool(heading.missing)  # Stata's .a to .z come as letters among the numbers.
+    # A dash labels the unnamed points of a scale.
+    unanswered = [label for label in no_answers(labels.values()) if any(map(str.isalpha, label))]
+    heading.missing += [text for text, label in heading.labels.items() if label in unanswered]
+    if has_letters:
         return _column_of_objects(heading, values)
     column = _column(heading, pa.array(values))
     for span in about.missing_ranges.get(name, []):
@@ -115,8 +120,18 @@ def json_columns(text: str) -> list[Column]:
     return row_columns(documents)
 
 
+def _flat(row: Mapping[Any, object], prefix: str = "") -> Mapping[Any, object]:
+    """Answers nested as {"answers": {"Q1": 4}} become the column `answers.Q1`."""
+    if not prefix and dict not in map(type, row.values()):
+        return row
+    flat: dict[str, object] = {}
+    for name, value in row.items():
+        flat |= _flat(value, f"{prefix}{name}.") if isinstance(value, dict) else {f"{prefix}{name}": value}
+    return flat
+
+
 def row_columns(rows: Sequence[object]) -> list[Column]:
-    records = [row for row in rows if isinstance(row, Mapping)]
+    records = [_flat(row) for row in rows if isinstance(row, Mapping)]
     if len(records) < len(rows):
         raise InputError(
             'JSON rows must be objects, one a respondent, such as [{"Q1": 4, "Q2": 2}].', "unreadable_file"

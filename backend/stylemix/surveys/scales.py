@@ -12,8 +12,9 @@ from stylemix.spec.codebook import Likert, Slider
 from stylemix.surveys import roles
 from stylemix.surveys.cells import fold, shortened
 from stylemix.surveys.decoding import sample_matrix
-from stylemix.surveys.formats import Guess, guess_format, is_missing_code
+from stylemix.surveys.formats import guess_format
 from stylemix.surveys.labels import is_no_answer
+from stylemix.surveys.numeric import Guess, is_missing_code
 from stylemix.surveys.structure import Correlations
 from stylemix.surveys.table import Column, Table, Tally
 

@@ -78,7 +78,10 @@ def workbook_rows(content: bytes, chosen: str | None, source: Source) -> Iterato
             f"The workbook has no sheet '{chosen}'. It has {listed(source.sheets)}.", "unknown_sheet"
         )
     visible = [sheet.name for sheet in listing if sheet.visible == SheetVisibleEnum.Visible]
-    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in ([chosen] if chosen else visible)]
+    sheets = [
+        workbook.get_sheet_by_name(name, load_merged_cells=False)
+        for name in ([chosen] if chosen else visible)
+    ]
     largest = max(map(_cells, sheets), default=0)
     if not largest:
         return

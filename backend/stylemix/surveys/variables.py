@@ -10,8 +10,8 @@ import numpy as np
 from stylemix.spec.errors import InputError
 from stylemix.spec.result import Note
 from stylemix.surveys.cells import as_code, key_of, listed, words_in
-from stylemix.surveys.formats import is_missing_code
 from stylemix.surveys.labels import is_no_answer
+from stylemix.surveys.numeric import is_missing_code
 from stylemix.surveys.roles import NOMINAL
 from stylemix.surveys.table import Column, Floats, Mask, Table
 
@@ -70,8 +70,8 @@ def _covariate(column: Column, rows: Mask, notes: list[Note]) -> Floats | pd.Cat
     worded = given & np.isnan(column.numbers)
     if worded.sum() > _MOST_LEVELS * 4:
         raise _too_many_levels(column)
-    for position, text in column.entries(worded | (given & bool(labels))):
-        given[position] = not is_no_answer(labels.get(text, text))
+    for position, text in column.entries(worded):
+        given[position] = not is_no_answer(text)
     numeric = given & ~worded
     # Small negative numbers are ordinary values of a covariate.
     if (coded := numeric & is_missing_code(column.numbers, numeric) & (np.abs(column.numbers) >= 7)).any():

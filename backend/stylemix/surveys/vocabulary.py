@@ -3,9 +3,9 @@
 NO_ANSWER = (
     "(i )?(do not|don'?t|dont) (know|understand|remember|use|wish to|want to).*|dk|dk/na|can'?t (say"
     r"|choose|tell)|cannot (say|choose|judge).*|.*\bn/a\b.*|not applicable.*|does ?n[o']t apply( to me)?"
-    "|not available|not asked|(i )?(would |'d )?(prefer|rather) not.*|refus(ed|al|e)|declined?( to .*)?"
-    r"|no (answer|response|experience)|not answered|unanswered|skipped|missing|unknown|seen but.*|-+|–|\?+"
-    r"|-oth-|(ich )?weiss (es )?nicht.*|keine (angabe|antwort)|k\. ?a\.?|kann ich nicht.*"
+    "|not available|not asked|(i )?(would |'d )?(prefer|rather) not.*|refus(ed|al|e)|declined? to .*"
+    r"|no (answer|response)|not answered|unanswered|skipped|missing|unknown|seen but.*|-+|–|\?+"
+    r"|-oth-|\.[a-z]|(ich )?weiss (es )?nicht.*|keine (angabe|antwort)|k\. ?a\.?|kann ich nicht.*"
     "|nicht (beantwortet|beurteilbar)|(je )?ne sai[st] pas.*|nsp|sans reponse|non (concerne|applicable).*"
     r"|ne se prononce pas|no (lo )?(se|sabe|aplica|contesta|responde)\b.*|ns/nc|prefiero no.*|non (lo )?so"
     r"|non risponde.*|nao (sei|sabe|se aplica).*|prefiro nao.*|weet (ik )?(het )?niet.*|n\.?v\.?t\.?"
@@ -120,6 +120,9 @@ LADDERS = (
         "|muchisimo",
         "extremely|extreme|completely|ausserst|extremement|enormement|moltissimo",
     ),
+    ("rarely or none.*", "some or a little.*", "occasionally or a moderate.*", "most or all.*"),
+    ("sd", "d", "n|u", "a", "sa"),
+    ("--", "-", r"o|\+/-", r"\+", r"\+\+"),
     ("no|nein|non", "maybe|perhaps|vielleicht|peut-etre|tal vez", "yes|ja|oui|si"),
     (
         "非常不同意|完全不同意|全くそう思わない|전혀 그렇지 않다",

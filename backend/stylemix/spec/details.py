@@ -87,6 +87,14 @@ class TraitDistribution(Document):
     proportions: dict[str, list[float]]
 
 
+class ExampleAnswers(Document):
+    """The answers, as given and by item, of a respondent who is typical of a class."""
+
+    class_name: str
+    probability: float
+    answers: dict[str, str | None]
+
+
 class ModelDetails(Document):
     nodes: list[NodeDescription]
     items: list[ItemParameter]
@@ -96,3 +104,4 @@ class ModelDetails(Document):
     curves: list[Curves] = []
     continuous_items: list[ContinuousItem] = []
     traces: list[Trace] = []
+    examples: list[ExampleAnswers] = []

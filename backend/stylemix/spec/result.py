@@ -5,6 +5,9 @@ from typing import Literal
 from stylemix.spec.base import Document
 from stylemix.spec.specification import Spec
 
+Claim = Literal["none", "degree", "groups", "exploration"]
+VerdictOutcome = Literal["groups", "degree", "none", "unclear"]
+
 
 class Note(Document):
     """Something that the analyst should know, in plain words, with a stable code."""
@@ -30,10 +33,12 @@ class Correlation(Estimate):
 class ClassResult(Document):
     """`share` is the class's part of the population; `assigned` counts those most likely in it.
 
+    `description` is what the model assumes of the class, and `behaviour` what its members did.
     `parameters` holds what the class has of its own: trait means and variances, or degrees of freedom.
     """
 
     description: str
+    behaviour: str = ""
     share: float
     se: float | None = None
     lower: float | None = None
@@ -82,10 +87,13 @@ class Diagnostics(Document):
 class ModelResult(Document):
     """One model's figures, or its `error`.
 
-    A `continuous` model's likelihood holds densities, and compares only with other such models.
+    `claim` is what it says of response styles. A `continuous` model's likelihood holds densities, and
+    compares only with other such models.
     """
 
     title: str
+    description: str = ""
+    claim: Claim | None = None
     error: str | None = None
     sampled: bool = False
     continuous: bool = False
@@ -101,6 +109,7 @@ class ModelResult(Document):
     dic: Dic | None = None
     waic: Predictive | None = None
     loo: Predictive | None = None
+    cross_validation: Predictive | None = None
     classes: dict[str, ClassResult] = {}
     traits: list[str] = []
     correlations: list[Correlation] = []
@@ -118,16 +127,37 @@ class Respondents(Document):
 
 
 class Verdict(Document):
-    outcome: Literal["groups", "degree", "none", "unclear"]
-    model: str | None
+    """`text` is `paragraphs` joined: whether to trust the run, the finding, its size, and what to do."""
+
+    outcome: VerdictOutcome
+    model: str
+    headline: str
+    paragraphs: list[str]
     text: str
     careless_share: float | None = None
 
 
+class BootstrapTest(Document):
+    """A likelihood ratio test of the `null` model against the `alternative`, by parametric bootstrap.
+
+    `statistic` is twice the gain in log-likelihood, and `simulated` the same on samples from the null model.
+    """
+
+    null: str
+    alternative: str
+    statistic: float
+    p_value: float
+    simulated: list[float]
+
+
 class Result(Document):
+    """Until it is `complete`, models have only the figures of the screen, and no files."""
+
     version: str
     spec: Spec
+    complete: bool = True
     respondents: Respondents
     verdict: Verdict | None = None
     models: dict[str, ModelResult]
+    bootstrap_tests: list[BootstrapTest] = []
     notes: list[Note] = []

@@ -12,12 +12,15 @@ PriorSet = Literal["default", "paper"]
 
 
 class Spec(Codebook):
-    """A codebook, and what to fit."""
+    """A codebook, and what to fit. `bootstrap` is the number of samples for each likelihood ratio test."""
 
     models: list[str] | None = Field(None, min_length=1)
     method: Method = "bayes"
     priors: PriorSet = "default"
+    preferred: str | None = None
     anchors: list[str] = []
+    anchor_search: bool = False
+    bootstrap: int = Field(0, ge=0, le=5000)
     seed: int = Field(1, ge=0, lt=2**32)
 
     @classmethod

@@ -1,33 +1,90 @@
-"""Put the models' figures side by side as `result.json`."""
+"""Put the models' figures side by side as `result.json`: once after the screen, and again at the end."""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 
-from stylemix.analysis.catalogue import chosen_models
+from stylemix.analysis.catalogue import declared_model
+from stylemix.analysis.plan import LAST, held_out_file, screened_models
+from stylemix.analysis.screen import Screen
+from stylemix.analysis.search_step import unpack_held_out
 from stylemix.analysis.steps import RESULT_FILE, Outcome, Step, StepInputs, StepOutput
-from stylemix.engine.models.catalogue import model_for
-from stylemix.spec.result import ModelResult, Respondents, Result
+from stylemix.analysis.verdict import decide
+from stylemix.analysis.verdict_text import word_verdict
+from stylemix.spec.result import BootstrapTest, ModelResult, Note, Respondents, Result
+
+# Straight-liners are said to matter when leaving them out moves a share or a correlation this far.
+_MATERIAL = 0.05
 
 
 def assemble(step: Step, inputs: StepInputs) -> StepOutput:
-    spec, answers = inputs.spec, inputs.answers
-    models = {key: _model_result(key, inputs) for key in chosen_models(spec)}
-    if all(model.error for model in models.values()):
+    spec, answers, finished = inputs.spec, inputs.answers, inputs.finished
+    keys = screened_models(spec, finished)
+    models = {key: _model_result(key, inputs) for key in keys}
+    screen = Screen(spec, finished, keys)
+    if not screen.models:
         causes = " ".join(f"{model.title}: {model.error}" for model in models.values())
         return StepOutput(Outcome(error=f"No model could be fitted. {causes}"))
-    respondents = Respondents(
-        uploaded=len(answers.status),
-        analysed=int(answers.analysed.sum()),
-        excluded=Counter(answers.status[~answers.analysed]),
-    )
+    analysed = int(answers.analysed.sum())
+    held_out = {key: unpack_held_out(inputs.files[held_out_file(key)]) for key in screen.compared}
+    decision = decide(screen, held_out, analysed)
     result = Result(
-        version=version("stylemix"), spec=spec, respondents=respondents, models=models, notes=answers.notes
+        version=version("stylemix"),
+        spec=spec,
+        complete=step.key == LAST,
+        respondents=Respondents(
+            uploaded=len(answers.status),
+            analysed=analysed,
+            excluded=Counter(answers.status[~answers.analysed]),
+        ),
+        verdict=word_verdict(decision, screen, models),
+        models=models,
+        bootstrap_tests=list(_bootstrap_tests(screen, finished)),
+        notes=[*answers.notes, *_straight_liner_notes(screen)],
     )
-    return StepOutput(Outcome(), {RESULT_FILE: result.model_dump_json(indent=2).encode()})
+    outcome = Outcome(summary={"winner": decision.model})
+    return StepOutput(outcome, {RESULT_FILE: result.model_dump_json(indent=2).encode()})
 
 
 def _model_result(key: str, inputs: StepInputs) -> ModelResult:
     outcome = inputs.finished.get(f"estimate:{key}") or inputs.finished[f"search:{key}"]
     if outcome.error:
-        return ModelResult(title=model_for(key, inputs.spec.anchors).title, error=outcome.error)
+        return ModelResult(title=declared_model(key, inputs.spec).title, error=outcome.error)
     return ModelResult.model_validate(outcome.summary)
+
+
+def _bootstrap_tests(screen: Screen, finished: Mapping[str, Outcome]) -> Iterator[BootstrapTest]:
+    simulated: dict[tuple[str, str], list[float]] = {}
+    for key, outcome in sorted(finished.items()):
+        if key.startswith("bootstrap:") and isinstance(statistics := outcome.summary.get("statistics"), list):
+            pair = str(outcome.summary["null"]), str(outcome.summary["alternative"])
+            simulated.setdefault(pair, []).extend(
+                each for each in statistics if isinstance(each, int | float)
+            )
+    for (null, alternative), values in simulated.items():
+        gain = (screen.models[alternative].log_likelihood or 0) - (screen.models[null].log_likelihood or 0)
+        statistic = max(2 * gain, 0)
+        p_value = (1 + sum(value >= statistic for value in values)) / (1 + len(values))
+        yield BootstrapTest(
+            null=null, alternative=alternative, statistic=statistic, p_value=p_value, simulated=sorted(values)
+        )
+
+
+def _straight_liner_notes(screen: Screen) -> Iterator[Note]:
+    for key, without in screen.probed("steady").items():
+        everyone = screen.models[key]
+        changes = [
+            (f"the share of “{name}”", group.share, without.classes[name].share)
+            for name, group in everyone.classes.items()
+        ] + [
+            (f"the correlation of {' and '.join(before.traits)}", before.estimate or 0, after.estimate or 0)
+            for before, after in zip(everyone.correlations, without.correlations, strict=True)
+        ]
+        moved = [
+            f"{name} is {after:.2f}, not {before:.2f}"
+            for name, before, after in changes
+            if abs(after - before) > _MATERIAL
+        ]
+        finding = "; ".join(moved) or f"no share or correlation moves by more than {_MATERIAL}"
+        text = f"{without.notes[0].text}, in “{everyone.title}” {finding}."
+        yield Note(code="straight_liners_matter" if moved else "without_straight_liners", text=text)

@@ -1,7 +1,8 @@
 """Which models suit a survey's answer formats."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stylemix.engine.models.catalogue import NAMED, model_for
 from stylemix.engine.models.declaration import Item, Line, Model
@@ -12,7 +13,14 @@ from stylemix.spec.specification import Spec
 # From this many categories, the slider models may treat a rating as a line.
 LONG_RATING = 10
 _SCREENED = (*NAMED, "crm-mixture-2", "crm-mixture-3")
-_ON_REQUEST = ("crm-mixture-4", "crm-mixture-5")
+_ON_REQUEST = (
+    "gpcm-mixture-2",
+    "gpcm-mixture-3",
+    "gpcm+careless",
+    "crm-mixture-4",
+    "crm-mixture-5",
+    "crm+careless",
+)
 
 
 @dataclass(frozen=True)
@@ -41,9 +49,21 @@ def offered_models(spec: Codebook) -> list[OfferedModel]:
 
 
 def chosen_models(spec: Spec) -> list[str]:
-    if spec.models is not None:
-        return list(dict.fromkeys(spec.models))
-    return [model.key for model in offered_models(spec) if model.by_default]
+    """The models that are screened first. The plan may add variants of the best of them."""
+    keys = spec.models or [model.key for model in offered_models(spec) if model.by_default]
+    return list(dict.fromkeys([*keys, *filter(None, [spec.preferred])]))
+
+
+def declared_model(key: str, spec: Spec) -> Model:
+    """The model for a key, with the specification's anchors. Raises KeyError for an unknown key.
+
+    A slider mixture's key may end in `-free`, for no anchors, or in `-anchor-N`, for the Nth item alone.
+    """
+    linking = re.fullmatch(r"(crm-mixture-\d)-(?:free|anchor-([1-9]\d{0,3}))", key)
+    if not linking:
+        return model_for(key, spec.anchors)
+    items = dict(enumerate((item for scale in scales_of(spec) for item in scale.items), 1))
+    return replace(model_for(linking[1], [items[int(linking[2])]] if linking[2] else []), key=key)
 
 
 def scales_of(codebook: Codebook) -> tuple[Scale, ...]:

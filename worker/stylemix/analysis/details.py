@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from stylemix.analysis.problem import Problem
+from stylemix.analysis.problem import Problem, as_given
 from stylemix.engine.arrays import Floats, Integers
 from stylemix.engine.estimation.sampling import Chains
 from stylemix.engine.models.conditional import category_log_chances
@@ -36,7 +36,7 @@ def describe_model(
     structure = problem.structure
     # Respondents count towards each class by their probability of it.
     weights = dict(zip(structure.class_names, scores.membership.T * problem.patterns.weights, strict=True))
-    as_given = np.column_stack(list(map(_as_given, structure.items, problem.patterns.values.T)))
+    given = as_given(structure.items, problem.patterns.values)
     items = [
         details.ItemParameter(
             **{name: value for name, value in row._asdict().items() if name != "column"},
@@ -51,14 +51,15 @@ def describe_model(
             name: _membership(chances[problem.patterns.of_respondent])
             for name, chances in zip(structure.class_names, scores.membership.T, strict=True)
         },
-        category_use=[_category_use(structure, scale, as_given, weights) for scale in scales],
+        category_use=[_category_use(structure, scale, given, weights) for scale in scales],
         trait_distributions=[
             _trait_distribution(name, values, weights)
             for name, values in zip(structure.traits, scores.traits.T, strict=True)
         ],
         curves=list(_curves(structure, scales, draws.mean(axis=0))),
-        continuous_items=list(_continuous_items(structure, as_given, problem.patterns.values, weights)),
+        continuous_items=list(_continuous_items(structure, given, problem.patterns.values, weights)),
         traces=_traces(quantities, chains) if chains else [],
+        examples=list(_examples(structure, scales, given, scores)),
     )
 
 
@@ -70,12 +71,6 @@ def estimate_at(estimates: Estimates, column: int) -> Estimate:
 def items_table(model: details.ModelDetails) -> pd.DataFrame:
     table = pd.DataFrame([row.model_dump() for row in model.items]).rename(columns={"class_name": "class"})
     return table[["class", "scale", "item", "node", "parameter", *Estimates._fields]]
-
-
-def _as_given(item: Item, answers: Floats) -> Floats:
-    if not item.reversed:
-        return answers
-    return (item.line.low + item.line.high if item.line else item.categories - 1) - answers
 
 
 def _nodes(structure: Structure) -> Iterator[details.NodeDescription]:
@@ -110,7 +105,7 @@ def _proportions(values: Floats, edges: Floats, weights: dict[str, Floats]) -> d
 
 
 def _category_use(
-    structure: Structure, scale: Scale, as_given: Floats, weights: dict[str, Floats]
+    structure: Structure, scale: Scale, given: Floats, weights: dict[str, Floats]
 ) -> details.CategoryUse:
     edges: Floats
     if isinstance(scale.format, Likert):
@@ -119,7 +114,7 @@ def _category_use(
     else:
         edges = np.linspace(scale.format.min, scale.format.max, _BINS + 1)
         labels = [f"{low:g}–{high:g}" for low, high in zip(edges[:-1], edges[1:], strict=True)]  # noqa: RUF007
-    own = as_given[:, [item.scale == scale.name for item in structure.items]]
+    own = given[:, [item.scale == scale.name for item in structure.items]]
     return details.CategoryUse(
         scale=scale.name, categories=labels, proportions=_proportions(own, edges, weights)
     )
@@ -155,7 +150,7 @@ def _curves(structure: Structure, scales: Sequence[Scale], theta: Floats) -> Ite
 
 
 def _continuous_items(
-    structure: Structure, as_given: Floats, values: Floats, weights: dict[str, Floats]
+    structure: Structure, given: Floats, values: Floats, weights: dict[str, Floats]
 ) -> Iterator[details.ContinuousItem]:
     lines = [(index, item, item.line) for index, item in enumerate(structure.items) if item.line]
     own = values[:, [index for index, _, _ in lines]]
@@ -166,7 +161,7 @@ def _continuous_items(
             item=item.name,
             scale=item.scale,
             edges=edges.tolist(),
-            proportions=_proportions(as_given[:, [index]], edges, weights),
+            proportions=_proportions(given[:, [index]], edges, weights),
             correlations={name: matrix[row].round(4).tolist() for name, matrix in correlations.items()},
         )
 
@@ -185,3 +180,27 @@ def _traces(quantities: Quantities, chains: Chains) -> list[details.Trace]:
     values = quantities(thin(chains.theta.swapaxes(0, 1), _TRACED_DRAWS)).round(4)
     columns = dict.fromkeys([*quantities.shares.values(), chains.convergence.worst])
     return [details.Trace(name=quantities.names[at], chains=values[..., at].T.tolist()) for at in columns]
+
+
+def _examples(
+    structure: Structure, scales: Sequence[Scale], given: Floats, scores: Scores
+) -> Iterator[details.ExampleAnswers]:
+    """For each class, three of its surest members: lower, middling and higher on the first trait."""
+    labels = {s.name: s.format.categories for s in scales if isinstance(s.format, Likert)}
+
+    def label(item: Item, answer: float) -> str | None:
+        if np.isnan(answer):
+            return None
+        return str(labels[item.scale][int(answer)]) if item.scale in labels else f"{answer:g}"
+
+    for name, chances in zip(structure.class_names, scores.membership.T, strict=True):
+        if len(structure.class_names) == 1 or not (likely := chances[chances > 0.5]).size:
+            continue
+        sure = np.flatnonzero(chances >= np.median(likely))
+        ranked = sure[np.argsort(scores.traits[sure, 0], kind="stable")]
+        for row in dict.fromkeys(ranked[(np.array([0.2, 0.5, 0.8]) * ranked.size).astype(int)]):
+            answers = {
+                item.name: label(item, answer)
+                for item, answer in zip(structure.items, given[row], strict=True)
+            }
+            yield details.ExampleAnswers(class_name=name, probability=chances[row], answers=answers)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from stylemix.analysis import trust
+from stylemix.analysis.classes import describe_classes
 from stylemix.analysis.csv_files import write_csv
 from stylemix.analysis.details import describe_model, estimate_at, items_table
 from stylemix.analysis.plan import modes_file
 from stylemix.analysis.posterior_file import posterior_file
 from stylemix.analysis.problem import Problem, random_for
 from stylemix.analysis.scoring import SavedModel, respondents_table
-from stylemix.analysis.search_step import describe_classes, unpack_modes
+from stylemix.analysis.search_step import unpack_modes
 from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput
 from stylemix.engine.arrays import Floats
 from stylemix.engine.estimation.climbing import limits_of
@@ -20,6 +21,7 @@ from stylemix.engine.estimation.curvature import covariance_at
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.estimation.sampling import Chains, sample
 from stylemix.engine.estimation.search import Modes
+from stylemix.engine.likelihood.grid import finer
 from stylemix.engine.likelihood.marginal import Likelihood
 from stylemix.engine.summaries.criteria import posterior_criteria, thin
 from stylemix.engine.summaries.quantities import Estimates, Quantities
@@ -61,9 +63,7 @@ def estimate(step: Step, inputs: StepInputs) -> StepOutput:
         fit = _from_curvature(posterior, modes, quantities, inputs)
     result.cpu_seconds = (result.cpu_seconds or 0) + time.process_time() - started
 
-    saved = SavedModel.of(
-        structure, inputs.spec, inputs.answers.scales, modes.points, thin(fit.draws, SCORING_DRAWS)
-    )
+    saved = SavedModel.of(structure, inputs.spec, finer(modes.points), thin(fit.draws, SCORING_DRAWS))
     scores = saved.score_patterns(patterns)
     result.classes = describe_classes(
         problem, np.exp(fit.draws[:, structure.log_shares]).mean(axis=0), scores.membership
@@ -75,8 +75,7 @@ def estimate(step: Step, inputs: StepInputs) -> StepOutput:
         result.sampled = True
         result.dic, result.waic, result.loo = posterior_criteria(posterior.likelihood, fit.draws, scores)
     result.notes += fit.notes + trust.model_notes(structure, result)
-    mode_shares = np.exp(posterior.thetas(modes.free)[:, structure.log_shares])
-    result.diagnostics = trust.diagnose(modes, mode_shares, fit.chains, quantities.names, sound=not fit.notes)
+    result.diagnostics = trust.diagnose_fit(result.diagnostics, fit.chains, quantities.names, not fit.notes)
 
     details = describe_model(
         problem, inputs.answers.scales, quantities, fit.estimates, fit.draws, scores, fit.chains

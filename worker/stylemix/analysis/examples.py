@@ -89,8 +89,8 @@ def simulate_survey(
     if not 1 <= scales <= min(items, 26):
         raise InputError("There can be 1 to 26 scales, and no more scales than items.")
     if shares is not None and (len(shares) != len(declared.classes) or min(shares) < 0 or not sum(shares)):
-        names = ", ".join(group.name for group in declared.classes)
-        raise InputError(f"Give one share, not below 0, for each class of '{model}': {names}.")
+        classes = ", ".join(group.name for group in declared.classes)
+        raise InputError(f"Give one share, not below 0, for each class of '{model}': {classes}.")
 
     codes = range(1, 1 + (categories or (4 if declared.source == "kim-bolt" else 5)))
     sizes = map(len, np.array_split(range(items), scales))

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from stylemix.analysis.catalogue import chosen_models, items_of, offered_models
-from stylemix.engine.models.catalogue import model_for
+from stylemix.analysis.catalogue import chosen_models, declared_model, items_of, offered_models
 from stylemix.engine.models.coding import MOST_CATEGORIES
 from stylemix.engine.models.nodes import STYLE_TRAITS
 from stylemix.engine.models.structure import Structure
@@ -60,12 +59,9 @@ def _check_models(spec: Spec, answers: Answers) -> None:
         raise InputError(
             f"The anchor '{unknown[0]}' is not an item of any scale.", "unknown_item", key="anchors"
         )
-    if spec.anchors and (loose := [s.name for s in answers.scales if set(s.items).isdisjoint(spec.anchors)]):
-        message = f"Linking the classes takes an anchor in every scale, and '{loose[0]}' has none."
-        raise InputError(message, "not_identified", key="anchors")
     for key in chosen_models(spec):
         try:
-            model = model_for(key, spec.anchors)
+            model = declared_model(key, spec)
         except KeyError:
             suitable = ", ".join(model.key for model in offered_models(spec) if not model.unsuitable)
             message = f"There is no model '{key}'. These suit the answers: {suitable}."
@@ -80,6 +76,11 @@ def _check_models(spec: Spec, answers: Answers) -> None:
                 f"'{key}' would have {size:,} parameters; the limit is {MOST_PARAMETERS:,}. Use fewer items."
             )
             raise InputError(message, "too_large", key="scales")
+    if (spec.anchors or spec.anchor_search) and not any(
+        key.startswith("crm-mixture") for key in chosen_models(spec)
+    ):
+        message = "Anchors link the classes of a slider mixture, such as 'crm-mixture-2', and none is chosen."
+        raise InputError(message, "unsuitable_model", key="anchors" if spec.anchors else "anchor_search")
 
 
 def _check_overlap(answers: Answers) -> None:

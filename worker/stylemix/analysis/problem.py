@@ -7,10 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from stylemix.analysis.catalogue import items_of
+from stylemix.analysis.catalogue import declared_model, items_of
 from stylemix.engine.arrays import Floats
 from stylemix.engine.likelihood.patterns import Patterns
-from stylemix.engine.models.catalogue import model_for
 from stylemix.engine.models.declaration import Item
 from stylemix.engine.models.structure import Structure
 from stylemix.spec.answers import Answers
@@ -24,7 +23,7 @@ class Problem:
 
     @classmethod
     def of(cls, key: str, spec: Spec, answers: Answers) -> Self:
-        model, patterns = model_for(key, spec.anchors), patterns_of(answers)
+        model, patterns = declared_model(key, spec), patterns_of(answers)
         return cls(Structure(model, with_ends(items_of(answers.scales, model), patterns.values)), patterns)
 
 
@@ -51,6 +50,12 @@ def with_ends(items: Sequence[Item], values: Floats) -> list[Item]:
             line = replace(line, step=step, has_minimum=ends[0], has_maximum=ends[1])
         result.append(replace(item, line=line))
     return result
+
+
+def as_given(items: Sequence[Item], values: Floats) -> Floats:
+    """The answers before any item was reversed."""
+    ends = np.array([sum(item.range) for item in items], np.float32)
+    return np.where([item.reversed for item in items], ends - values, values)
 
 
 def random_for(spec: Spec, name: str) -> np.random.Generator:

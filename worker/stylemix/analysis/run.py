@@ -7,12 +7,15 @@ from functools import cache, partial
 import numpy as np
 
 from stylemix.analysis.assemble_step import assemble
+from stylemix.analysis.bootstrap_step import bootstrap
 from stylemix.analysis.estimate_step import estimate
 from stylemix.analysis.plan import next_steps, progress
+from stylemix.analysis.probe_step import probe
 from stylemix.analysis.search_step import search
 from stylemix.analysis.steps import RESULT_FILE, WORK_FOLDER, Outcome, Step, StepInputs, StepKind, StepOutput
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.estimation.priors import weak_priors
+from stylemix.engine.estimation.search import NoModeError
 from stylemix.engine.likelihood.marginal import Likelihood
 from stylemix.engine.likelihood.patterns import Patterns
 from stylemix.engine.models.catalogue import model_for
@@ -24,7 +27,9 @@ from stylemix.spec.specification import Spec
 
 _RUNNERS: dict[StepKind, Callable[[Step, StepInputs], StepOutput]] = {
     "search": search,
+    "probe": probe,
     "estimate": estimate,
+    "bootstrap": bootstrap,
     "assemble": assemble,
 }
 
@@ -44,6 +49,8 @@ def run_step(step: Step, inputs: StepInputs) -> StepOutput:
     warm_up()
     try:
         return _RUNNERS[step.kind](step, inputs)
+    except NoModeError as error:
+        return StepOutput(Outcome(error=str(error)))
     except (ArithmeticError, np.linalg.LinAlgError, RuntimeError) as error:
         # These would recur on another attempt, and must not take the other models with them.
         logging.getLogger(__name__).debug("Step %s failed", step.key, exc_info=True)

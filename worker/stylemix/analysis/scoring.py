@@ -1,6 +1,7 @@
 """`model.json`, and scoring respondents with it. A fit scores its own respondents the same way."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Annotated, Literal, Self
 
@@ -8,11 +9,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, FiniteFloat, ValidationError, model_validator
 
-from stylemix.analysis.catalogue import items_of, scales_of
-from stylemix.analysis.problem import patterns_of, with_ends
+from stylemix.analysis.catalogue import declared_model, items_of, scales_of
+from stylemix.analysis.problem import patterns_of
 from stylemix.engine.arrays import Floats, Integers
 from stylemix.engine.likelihood.patterns import Patterns
-from stylemix.engine.models.catalogue import model_for
 from stylemix.engine.models.coding import MOST_CATEGORIES
 from stylemix.engine.models.declaration import Item, Line
 from stylemix.engine.models.structure import Slot, Structure
@@ -35,31 +35,27 @@ class Draw(Document):
 
 
 class SavedModel(Document):
-    """All that scoring needs. `spec` holds only the items that were fitted."""
+    """All that scoring needs. `spec` is the analysis's, and `items` lists those that were fitted."""
 
     format_version: Literal[1] = 1
     version: str
     model: str
     spec: Spec
+    items: list[str]
     lines: dict[str, Line]
     classes: list[str]
     traits: list[str]
-    grid_points: list[list[Annotated[int, Field(ge=2, le=600, multiple_of=2)]]]
+    grid_points: list[list[Annotated[int, Field(ge=2, le=1000, multiple_of=2)]]]
     parameters: list[Slot]
     draws: list[Draw] = Field(min_length=1, max_length=1000)
 
     @classmethod
-    def of(
-        cls, structure: Structure, spec: Spec, scales: Sequence[Scale], points: Integers, draws: Floats
-    ) -> Self:
-        fitted = {
-            "scales": {scale.name: list(scale.items) for scale in scales},
-            "reversed": [item.name for item in structure.items if item.reversed],
-        }
+    def of(cls, structure: Structure, spec: Spec, points: Integers, draws: Floats) -> Self:
         return cls(
             version=version("stylemix"),
             model=structure.model.key,
-            spec=spec.model_copy(update=fitted),
+            spec=spec,
+            items=[item.name for item in structure.items],
             lines={item.name: item.line for item in structure.items if item.line},
             classes=list(structure.class_names),
             traits=list(structure.traits),
@@ -93,7 +89,9 @@ class SavedModel(Document):
 
     @property
     def scales(self) -> tuple[Scale, ...]:
-        return scales_of(self.spec)
+        fitted = set(self.items)
+        scales = [replace(s, items=tuple(filter(fitted.__contains__, s.items))) for s in scales_of(self.spec)]
+        return tuple(scale for scale in scales if scale.items)
 
     def score(self, answers: Answers) -> pd.DataFrame:
         """The rows of `respondents.csv`, for answers that were coded against `scales`."""
@@ -103,7 +101,9 @@ class SavedModel(Document):
         )
 
     def score_patterns(self, patterns: Patterns) -> Scores:
-        structure = self._structure(with_ends(self._items(), patterns.values))
+        open_ended = {"has_minimum": True, "has_maximum": True}
+        items = [replace(item, line=item.line and replace(item.line, **open_ended)) for item in self._items()]
+        structure = self._structure(items)
         unseen = {
             slot: _UNSEEN_END.get(slot.kind) or _UNSEEN_END[slot.part]
             for slot in set(structure.slots).difference(self.parameters)
@@ -119,14 +119,11 @@ class SavedModel(Document):
         return score(structure, patterns, np.array(self.grid_points), np.array(draws))
 
     def _items(self) -> list[Item]:
-        items = items_of(self.scales, model_for(self.model))
-        return [
-            Item(item.name, item.scale, item.categories, item.reversed, item.line and self.lines[item.name])
-            for item in items
-        ]
+        items = items_of(self.scales, declared_model(self.model, self.spec))
+        return [replace(item, line=item.line and self.lines[item.name]) for item in items]
 
     def _structure(self, items: Sequence[Item]) -> Structure:
-        return Structure(model_for(self.model, self.spec.anchors), items)
+        return Structure(declared_model(self.model, self.spec), items)
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:

@@ -5,18 +5,22 @@ import time
 
 import numpy as np
 
-from stylemix.analysis.plan import modes_file
+from stylemix.analysis import trust
+from stylemix.analysis.classes import describe_classes
+from stylemix.analysis.plan import held_out_file, modes_file
 from stylemix.analysis.problem import Problem, random_for
 from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput
-from stylemix.engine.arrays import Floats
+from stylemix.engine.estimation.cross_validation import HeldOut, cross_validate
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.estimation.priors import Priors
-from stylemix.engine.estimation.search import Modes, NoModeError, find_modes
+from stylemix.engine.estimation.search import Modes, PriorChoice, find_modes
 from stylemix.engine.likelihood.grid import finer
 from stylemix.engine.likelihood.marginal import Likelihood
-from stylemix.engine.summaries.criteria import penalised_criteria
+from stylemix.engine.summaries.criteria import penalised_criteria, predictive
+from stylemix.engine.summaries.quantities import Quantities
 from stylemix.engine.summaries.scores import entropy, score
-from stylemix.spec.result import ClassResult, Diagnostics, ModelResult
+from stylemix.spec.result import Correlation, ModelResult, Predictive
+from stylemix.spec.specification import Spec
 
 
 def search(step: Step, inputs: StepInputs) -> StepOutput:
@@ -24,21 +28,25 @@ def search(step: Step, inputs: StepInputs) -> StepOutput:
     spec, started = inputs.spec, time.process_time()
     problem = Problem.of(step.model, spec, inputs.answers)
     structure, patterns = problem.structure, problem.patterns
-    if all(item.line is None for item in structure.items):
-        possible = np.prod([float(item.categories) for item in structure.items[:20]])
-        if structure.free_parameters >= possible:
-            error = (
-                f"It has {structure.free_parameters} parameters, and so few items cannot identify that many."
-            )
-            return StepOutput(Outcome(error=error))
-    try:
-        choice = "flat" if spec.method == "ml" else spec.priors
-        modes = find_modes(structure, patterns, choice, random_for(spec, step.key), report=inputs.report)
-    except NoModeError as error:
-        return StepOutput(Outcome(error=str(error)))
-    result = _at_mode(problem, modes)
+    modes = find_modes(
+        structure, patterns, prior_choice(spec), random_for(spec, step.key), report=inputs.report
+    )
+    result = at_mode(problem, modes)
     result.cpu_seconds = time.process_time() - started
-    return StepOutput(Outcome(summary=result.model_dump(mode="json")), {modes_file(step.model): _pack(modes)})
+
+    held_out = cross_validate(structure, patterns, modes, random_for(spec, "folds"))
+    part, scale = predictive(*held_out), float(patterns.weights.sum() / held_out.weights.sum())
+    result.cross_validation = Predictive(value=scale * part.value, se=scale * part.se)
+    files = {modes_file(step.model): _pack(modes), held_out_file(step.model): np.array(held_out).tobytes()}
+    return StepOutput(Outcome(summary=result.model_dump(mode="json")), files)
+
+
+def prior_choice(spec: Spec) -> PriorChoice:
+    return "flat" if spec.method == "ml" else spec.priors
+
+
+def unpack_held_out(content: bytes) -> HeldOut:
+    return HeldOut(*np.frombuffer(content).reshape(len(HeldOut._fields), -1))
 
 
 def unpack_modes(content: bytes) -> Modes:
@@ -47,44 +55,35 @@ def unpack_modes(content: bytes) -> Modes:
         return Modes(saved["free"], priors, saved["points"], *saved["starts"].tolist())
 
 
-def describe_classes(problem: Problem, shares: Floats, membership: Floats) -> dict[str, ClassResult]:
-    """`membership` is (patterns, classes)."""
-    classes, likeliest, patterns = {}, membership.argmax(axis=1), problem.patterns
-    for index, group in enumerate(problem.structure.model.classes):
-        own = likeliest == index
-        classes[group.name] = ClassResult(
-            description=group.description,
-            share=shares[index],
-            assigned=int(patterns.counts[own].sum()),
-            average_probability=np.average(membership[own, index], weights=patterns.weights[own])
-            if own.any()
-            else None,
-        )
-    return classes
-
-
 def _pack(modes: Modes) -> bytes:
     buffer, starts = io.BytesIO(), [modes.starts, modes.starts_at_best]
     np.savez(buffer, free=modes.free, points=modes.points, starts=starts, **modes.priors._asdict())
     return buffer.getvalue()
 
 
-def _at_mode(problem: Problem, modes: Modes) -> ModelResult:
+def at_mode(problem: Problem, modes: Modes) -> ModelResult:
     structure, patterns = problem.structure, problem.patterns
     likelihood = Likelihood(structure, patterns, finer(modes.points))
-    theta = Posterior(likelihood, modes.priors).theta(modes.free[0])
+    thetas = Posterior(likelihood, modes.priors).thetas(modes.free)
+    theta, quantities = thetas[0], Quantities(structure)
+    values = quantities(theta)
     log_likelihood = likelihood.value(theta)
     membership = score(structure, patterns, modes.points, theta[None]).membership
-    criteria = penalised_criteria(log_likelihood, structure.free_parameters, patterns.weights.sum())
+    criteria = penalised_criteria(log_likelihood, structure.free_parameters, float(patterns.weights.sum()))
     result = ModelResult(
         title=structure.model.title,
+        description=structure.model.description,
+        claim=structure.model.claim,
         continuous=any(item.line for item in structure.items),
         log_likelihood=log_likelihood,
         parameters=structure.free_parameters,
         entropy=entropy(membership, patterns.weights) if len(structure.class_names) > 1 else None,
         classes=describe_classes(problem, np.exp(theta[structure.log_shares]), membership),
         traits=list(structure.traits),
-        diagnostics=Diagnostics(starts=modes.starts, starts_at_best=modes.starts_at_best),
+        correlations=[
+            Correlation(traits=pair, estimate=values[at]) for pair, at in quantities.correlations.items()
+        ],
+        diagnostics=trust.diagnose_search(modes, np.exp(thetas[:, structure.log_shares])),
     ).model_copy(update=criteria)
     if any(placed.node.family == "logit" for placed in structure.nodes[0]):
         stretch = float(patterns.weights @ likelihood.log_stretch)

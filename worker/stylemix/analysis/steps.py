@@ -14,17 +14,25 @@ RESULT_FILE = "result.json"
 # Files below this folder only pass from step to step, and are dropped when the analysis ends.
 WORK_FOLDER = "work/"
 
-StepKind = Literal["search", "estimate", "assemble"]
+StepKind = Literal["search", "probe", "estimate", "bootstrap", "assemble"]
+# A probe fits a model again with one thing changed, to see whether a finding survives.
+Probe = Literal["uneven", "split", "careless", "steady"]
 
 
 class Step(Document):
-    """One unit of work. It runs `after` the steps with those keys, and `reads` those files."""
+    """One unit of work. It runs `after` the steps with those keys, and `reads` those files.
+
+    A bootstrap step tests `model` against `alternative` on these numbered `samples`.
+    """
 
     key: str
     kind: StepKind
     label: str
     model: str | None = None
     sample: bool = False
+    probe: Probe | None = None
+    alternative: str | None = None
+    samples: tuple[int, int] = (0, 0)
     after: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
 

@@ -22,20 +22,24 @@ _CAUSES = {
 }
 
 
-def diagnose(
-    modes: Modes, mode_shares: Floats, chains: Chains | None, names: list[str], sound: bool
-) -> Diagnostics:
-    """`mode_shares` is (modes, classes), and `names` names the quantities that were checked."""
-    result = Diagnostics(starts=modes.starts, starts_at_best=modes.starts_at_best)
-    faults, merits = [], []
-    if modes.starts_at_best < 2:
-        faults.append(
-            f"The best solution was found only once in {modes.starts} starts, so a better one may exist."
-        )
+def diagnose_search(modes: Modes, mode_shares: Floats) -> Diagnostics:
+    """`mode_shares` is (competing modes, classes)."""
+    repeated, determined = modes.starts_at_best > 1, bool(np.ptp(mode_shares, axis=0).max() <= _SHARE_GAP)
+    if repeated:
+        text = f"{modes.starts_at_best} of {modes.starts} starts led to the same best solution."
     else:
-        merits.append(f"{modes.starts_at_best} of {modes.starts} starts led to the same best solution.")
-    if np.ptp(mode_shares, axis=0).max() > _SHARE_GAP:
-        faults.append("Quite different solutions fit about equally well, so the shares are not determined.")
+        text = f"Only one of {modes.starts} starts found the best solution, so a better one may exist."
+    if not determined:
+        text += " Quite different solutions fit about equally well, so the shares are not determined."
+    return Diagnostics(
+        converged=repeated and determined, text=text, starts=modes.starts, starts_at_best=modes.starts_at_best
+    )
+
+
+def diagnose_fit(search: Diagnostics, chains: Chains | None, names: list[str], sound: bool) -> Diagnostics:
+    """`names` names the quantities that the chains were checked on."""
+    result = search.model_copy()
+    faults, merits = ([], [search.text]) if search.converged else ([search.text], [])
     if not sound:
         faults.append(
             "The answers do not determine some parameters, which are left blank; the notes name them."
@@ -50,7 +54,7 @@ def diagnose(
             merits.append(f"The {result.chains} chains agree on every estimate ({figures}).")
         else:
             faults.append(
-                f"Sampling ended before the chains agreed ({figures}; {MOST_RHAT} and {LEAST_ESS} are needed). "
+                f"The chains do not yet agree ({figures}; {MOST_RHAT} and {LEAST_ESS} are needed). "
                 f"They differ most on the {names[reached.worst]}. Treat the estimates as rough."
             )
         if chains.diverged.mean() > _MOST_DIVERGENT:
@@ -61,7 +65,7 @@ def diagnose(
 
 
 def unsound_notes(structure: Structure, theta: Floats, unsound: Flags) -> list[Note]:
-    """Name the cause for each kind of free value that is at a limit or has no usable error."""
+    """Name the cause wherever a free value is at a limit or has no usable error."""
     items: dict[str, list[str]] = {}
     for position in np.flatnonzero(unsound[: len(structure.slots)]):
         slot = structure.slots[position]
@@ -91,7 +95,7 @@ def model_notes(structure: Structure, result: ModelResult) -> list[Note]:
     for correlation in result.correlations:
         first, second = correlation.traits
         if second in structure.scales and abs(correlation.estimate or 0) > _SAME_TRAIT:
-            text = f"'{first}' and '{second}' measure nearly the same trait. Consider entering them as one scale."
+            text = f"'{first}' and '{second}' measure nearly the same trait. Consider making them one scale."
             notes.append(Note(code="same_trait", text=text))
     for name, group in result.classes.items():
         if len(result.classes) > 1 and group.assigned < _FEW_MEMBERS:
@@ -100,10 +104,13 @@ def model_notes(structure: Structure, result: ModelResult) -> list[Note]:
                 "so the answers say little about its item parameters."
             )
             notes.append(Note(code="small_class", text=text))
-    if structure.model.exchangeable and not any(group.own_traits for group in structure.model.classes):
+    linked = {slot.part for slot in structure.slots if slot.kind == "trait_mean"}
+    if structure.model.exchangeable and (
+        loose := [scale for scale in structure.scales if scale not in linked]
+    ):
         text = (
-            "No anchor item links these classes, so each has its own scale for the trait. "
-            "Do not compare scores across classes."
+            f"No anchor item links the classes on {', '.join(loose)}, so each has its own zero and unit "
+            "there. Do not compare those scores across classes."
         )
         notes.append(Note(code="classes_not_linked", text=text))
     return notes

@@ -27,7 +27,7 @@ def _restandardise(structure: Structure, old: Floats, new: Floats, sources: list
     for name, mean, sd in zip(structure.class_names, means[:-1], sds[:-1], strict=False):
         mean_positions, sd_positions = structure.trait_positions(name)
         new[mean_positions], new[sd_positions] = (mean - means[-1]) / sds[-1], sd / sds[-1]
-    for placed in {placed for nodes in structure.nodes for placed in nodes}:
+    for placed in {placed for nodes in structure.nodes for placed in nodes if placed.slopes}:
         for trait, slope in zip(placed.traits, placed.slopes, strict=True):
             new[list(placed.intercepts)] += new[slope] * means[-1, trait]
             new[slope] *= sds[-1, trait]

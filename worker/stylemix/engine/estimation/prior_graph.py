@@ -27,18 +27,9 @@ def prior_graph() -> PriorGraph:
     import pytensor.tensor as pt
     from pytensor.graph import graph_replace
 
-    vectors = (pt.dvector() for _ in range(4))
-    given = Priors(
-        pt.dscalar(),
-        *vectors,
-        pt.lvector(),
-        pt.dvector(),
-        pt.dvector(),
-        pt.lvector(),
-        pt.lvector(),
-        pt.dmatrix(),
-    )
-    data: Any = given
+    kinds = {"strength": pt.dscalar, "identity": pt.dmatrix}
+    kinds |= dict.fromkeys(("scaled_by", "partial_rows", "partial_columns"), pt.lvector)
+    data: Any = Priors(*(kinds.get(name, pt.dvector)(name) for name in Priors._fields))
     with pm.Model(check_bounds=False) as model:
         # Softplus, not exp: a slope's posterior is nearer to normal on its own scale than on the log scale.
         softplus = pm.distributions.transforms.log_exp_m1
@@ -64,7 +55,7 @@ def prior_graph() -> PriorGraph:
 
     def compile_to_numba(inputs: list[Any], outputs: list[Any]) -> Any:
         outputs = graph_replace(outputs, dict(zip(model.value_vars, parts, strict=True)), strict=False)
-        function = pm.pytensorf.compile([*inputs, *given], outputs, mode="NUMBA", on_unused_input="ignore")
+        function = pm.pytensorf.compile([*inputs, *data], outputs, mode="NUMBA", on_unused_input="ignore")
         # The function object keeps state between calls; the numba code beneath it does not.
         return function.vm.jit_fn
 

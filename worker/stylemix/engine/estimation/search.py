@@ -27,6 +27,7 @@ SEARCH_SAMPLE = 4000
 COMPETITIVE = 3.0
 _SAME_HEIGHT, _SAME_SHARE = 0.25, 0.02
 _MOST_POLISHED = 4
+_SCOUTING_STEPS = 15
 
 
 class NoModeError(Exception):
@@ -53,10 +54,11 @@ class Effort:
 
 
 def usual_effort(structure: Structure) -> Effort:
-    if len(structure.class_names) == 1:
-        return Effort(2, 6)
-    if structure.model.exchangeable and structure.model.for_sliders:
-        return Effort(50 * (structure.model.exchangeable - 1), 1000)
+    model = structure.model
+    if model.claim in ("none", "degree"):
+        return Effort(2, 6) if len(model.classes) == 1 else Effort(3, 9)
+    if model.exchangeable and model.for_sliders:
+        return Effort(30 * (model.exchangeable - 1), 1000)
     return Effort(16, 64)
 
 
@@ -68,14 +70,21 @@ def find_modes(
     effort: Effort | None = None,
     report: Callable[[float], None] = lambda fraction: None,
 ) -> Modes:
+    if not any(item.line for item in structure.items):
+        possible = np.prod([float(item.categories) for item in structure.items[:20]])
+        if structure.free_parameters >= possible:
+            raise NoModeError(f"So few items cannot identify its {structure.free_parameters} parameters.")
     effort = effort or usual_effort(structure)
     sample = patterns.subsample(SEARCH_SAMPLE, rng)
     limits = limits_of(structure, sample)
     guess, priors = _guess_and_priors(structure, sample, choice)
-    points = choose_points(structure, sample, guess)
-    rough = Posterior(Likelihood(structure, sample, points, single=True), priors)
+    start = to_free(structure, guess)
+    # A grid that suits the guess may be too coarse near the mode, where its errors make peaks of their own.
+    rough = Posterior(Likelihood(structure, sample, choose_points(structure, sample, guess), True), priors)
+    guess = rough.theta(climb(rough, limits, start, steps=_SCOUTING_STEPS).free)
+    rough = Posterior(Likelihood(structure, sample, choose_points(structure, sample, guess), True), priors)
     if len(structure.class_names) > 1:
-        starts = mixture_starts(rough, limits, to_free(structure, guess), rng)
+        starts = mixture_starts(rough, limits, start, rng)
     else:
         starts = _jittered(to_free(structure, guess), rng)
 
@@ -96,9 +105,12 @@ def find_modes(
     margin = 10 * (1 if sample is patterns else 3)
     found = [entry for entry in found[:_MOST_POLISHED] if entry[0].height > found[0][0].height - margin]
     points = choose_points(structure, sample, rough.theta(found[0][0].free))
+    single = choice != "flat" and sample is patterns
     for _ in range(3):
-        exact = Posterior(Likelihood(structure, patterns, points), priors)
-        polished = [(climb(exact, limits, peak.free, 1e-6), times) for peak, times in found]
+        exact = Posterior(Likelihood(structure, patterns, points, single), priors)
+        polished = [
+            (climb(exact, limits, peak.free, 1e-4 if single else 1e-6), times) for peak, times in found
+        ]
         found = _merge(exact, limits, [], polished) or found
         needed = choose_points(structure, sample, exact.theta(found[0][0].free))
         if (needed <= 1.1 * points).all():

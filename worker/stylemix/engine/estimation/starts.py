@@ -52,10 +52,7 @@ def mixture_starts(
 
 def _habits(structure: Structure, patterns: Patterns) -> Floats:
     """Standard scores of answering far from the middle, at it, and unevenly; then of a few single answers."""
-    ranges = [
-        (item.line.low, item.line.high) if item.line else (0, item.categories - 1) for item in structure.items
-    ]
-    low, high = np.array(ranges).T
+    low, high = np.array([item.range for item in structure.items]).T
     centred = np.ma.masked_invalid(2 * (patterns.values - low) / (high - low) - 1)
     far = abs(centred)
     summaries = [far.mean(axis=1), (far < 0.1).mean(axis=1), centred.std(axis=1), centred.mean(axis=1)]

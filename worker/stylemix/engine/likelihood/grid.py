@@ -64,4 +64,4 @@ def _most_points(structure: Structure) -> Integers:
 
 
 def _even(sizes: Floats | Integers) -> Integers:
-    return 2 * np.ceil(np.asarray(sizes) / 2).astype(int)
+    return np.asarray(2 * np.ceil(sizes / 2), int)

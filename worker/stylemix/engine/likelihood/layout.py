@@ -16,7 +16,7 @@ from stylemix.engine.models.structure import ZERO, PlacedNode, Structure
 SWEEPS = 2
 
 
-def lay_out(structure: Structure, points: Integers, usage: Floats, sweeps: int = SWEEPS) -> records.Layout:
+def lay_out(structure: Structure, points: Integers, usage: Integers, sweeps: int = SWEEPS) -> records.Layout:
     """`points` is (classes, traits) grid sizes; `usage` is (items, 32) counts of each category."""
     builder = _Builder(structure, usage)
     for group, name in enumerate(structure.class_names):
@@ -80,7 +80,7 @@ def _mask(categories: Iterable[int]) -> int:
 
 
 class _Builder:
-    def __init__(self, structure: Structure, usage: Floats) -> None:
+    def __init__(self, structure: Structure, usage: Integers) -> None:
         self.structure, self.usage = structure, usage
         self.components: list[dict[str, Any]] = []
         self.sites: list[dict[str, Any]] = []
@@ -140,11 +140,10 @@ class _Builder:
         }
         t_rise, u_rise = (rises.get(trait, np.zeros(node.steps)) for trait in (*traits, -1)[:2])
         reached = {category: outcome for category, outcome in enumerate(node.outcomes) if outcome is not None}
-        for step in range(node.steps):
+        for step, intercept in enumerate(placed.intercepts):
             mask = _mask(category for category, outcome in reached.items() if outcome > step)
-            self.features.append(
-                {"item": placed.item, "mask": mask, "t_rise": t_rise[step], "u_rise": u_rise[step]}
-            )
+            rise = {"t_rise": t_rise[step], "u_rise": u_rise[step]}
+            self.features.append({"item": placed.item, "mask": mask, "intercept": intercept} | rise)
         return [(entry, _mask(reached))]
 
     def _add_normal(self, placed: PlacedNode, traits: tuple[int, ...]) -> list[tuple[dict[str, Any], int]]:

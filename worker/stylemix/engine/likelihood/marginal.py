@@ -32,7 +32,8 @@ class Likelihood:
     """Log-likelihoods are on the scale of the answers. Safe to call from several threads.
 
     `points` is (classes, traits) even grid sizes. `single` precision is enough for searching and
-    sampling; continuous answers are always worked in double.
+    sampling; continuous answers are always worked in double. Unless it is `for_anyone`, the work is
+    shortened by what these answers never show, which can move a result within the grid's error.
     """
 
     def __init__(
@@ -42,11 +43,12 @@ class Likelihood:
         points: Integers,
         single: bool = False,
         sweeps: int = SWEEPS,
+        for_anyone: bool = False,
     ) -> None:
         self.structure, self.patterns, self.points = structure, patterns, points
         categories = coding.categories_of(structure.items, patterns.values)
         usage = np.array([np.bincount(column, minlength=coding.MISSING + 1) for column in categories.T])
-        self._layout = lay_out(structure, points, usage, sweeps)
+        self._layout = lay_out(structure, points, np.ones_like(usage) if for_anyone else usage, sweeps)
         positions, self.log_stretch = _positions(structure, patterns.values, categories)
         self.single = single and not positions.size
         self._total_stretch = float(patterns.weights @ self.log_stretch)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from stylemix.spec.result import Claim
+
 # Stands for the trait of whichever scale an item belongs to.
 CONTENT = "content"
 
@@ -31,6 +33,11 @@ class Item:
     categories: int
     reversed: bool = False
     line: Line | None = None
+
+    @property
+    def range(self) -> tuple[float, float]:
+        """The lowest and the highest answer, as coded."""
+        return (self.line.low, self.line.high) if self.line else (0, self.categories - 1)
 
 
 @dataclass(frozen=True)
@@ -71,8 +78,8 @@ class Node:
 class RespondentClass:
     """One way of answering.
 
-    With `own_traits` the class has its own trait means and SDs. With `heavy_tails` each respondent
-    has their own spread of continuous answers.
+    With `own_traits` the class has its own trait mean and SD on each scale where it shares a node with
+    the last class. With `heavy_tails` each respondent has their own spread of continuous answers.
     """
 
     name: str
@@ -86,13 +93,15 @@ class RespondentClass:
 class Model:
     """`unsuitable` gives the reason why the model cannot be fitted to these items, if there is one.
 
-    Traits correlate, except the `independent` ones. The first `exchangeable` classes differ only in
-    their parameters, and are put in order of falling share.
+    `claim` is what it says of response styles: there are none, they differ by degree, or they form groups.
+    Traits correlate, except the `independent` ones. The first `exchangeable` classes differ only in their
+    parameters, and are put in order of falling share.
     """
 
     key: str
     title: str
     description: str
+    claim: Claim
     classes: tuple[RespondentClass, ...]
     unsuitable: Callable[[Sequence[Item]], str | None] = lambda items: None
     source: Literal["tijmstra", "kim-bolt", "zopluoglu"] | None = None

@@ -48,13 +48,14 @@ EXTREME_TREE = RespondentClass(
     "The side of an answer follows the trait; its strength follows a habit of using, or avoiding, the ends.",
     _extreme_tree,
 )
-_INDEPENDENT = frozenset({nodes.EXTREMITY})
+INDEPENDENT_EXTREMITY = frozenset({nodes.EXTREMITY})
 
 MODELS = (
     Model(
         "gpcm",
         "Partial credit",
         "Everyone uses the categories as ordered steps. No response style.",
+        "none",
         (ORDINAL,),
         needs_categories,
         "tijmstra",
@@ -63,6 +64,7 @@ MODELS = (
         "midpoint-tree",
         "Midpoint tree",
         "Everyone uses the middle category as a way of not answering.",
+        "degree",
         (MIDPOINT,),
         needs_middle,
         "tijmstra",
@@ -71,6 +73,7 @@ MODELS = (
         "midpoint-mixture",
         "Midpoint mixture",
         "Some use the middle as a neutral opinion, others as a way of not answering.",
+        "groups",
         (ORDINAL, MIDPOINT),
         needs_middle,
         "tijmstra",
@@ -79,6 +82,7 @@ MODELS = (
         "ordinal-tree",
         "Ordinal tree",
         "Everyone picks a side, then a strength, both by the trait. No response style.",
+        "none",
         (ORDINAL_TREE,),
         needs_intensity,
         "kim-bolt",
@@ -87,18 +91,20 @@ MODELS = (
         "extreme-tree",
         "Extreme tree",
         "Everyone picks a side by the trait, then a strength by habit.",
+        "degree",
         (EXTREME_TREE,),
         needs_intensity,
         "kim-bolt",
-        _INDEPENDENT,
+        INDEPENDENT_EXTREMITY,
     ),
     Model(
         "extreme-mixture",
         "Extreme mixture",
         "For some the strength of an answer follows the trait, for others a habit.",
+        "groups",
         (ORDINAL_TREE, EXTREME_TREE),
         needs_intensity,
         "kim-bolt",
-        _INDEPENDENT,
+        INDEPENDENT_EXTREMITY,
     ),
 )

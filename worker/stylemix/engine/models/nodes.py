@@ -7,7 +7,8 @@ from stylemix.engine.models.declaration import CONTENT, Item, Loading, Node
 
 SKIPPING = "skipping"
 EXTREMITY = "extremity"
-STYLE_TRAITS = (SKIPPING, EXTREMITY)
+MIDDLE_PULL = "middle_pull"
+STYLE_TRAITS = (SKIPPING, EXTREMITY, MIDDLE_PULL)
 
 
 def has_middle(item: Item) -> bool:

@@ -58,7 +58,7 @@ class Structure:
         self.correlated = len(self.traits) - len(model.independent.intersection(styles))
 
         slots = [slot for nodes in declared for index, node in nodes for slot in self._slots_of(node, index)]
-        slots = list(dict.fromkeys([*slots, *self._class_slots()]))
+        slots = list(dict.fromkeys([*slots, *self._class_slots(declared)]))
         self.slots = tuple(sorted(slots, key=lambda slot: slot.kind not in POSITIVE_KINDS))
         self.index = {slot: position for position, slot in enumerate(self.slots)}
         self.positives = sum(slot.kind in POSITIVE_KINDS for slot in slots)
@@ -100,11 +100,16 @@ class Structure:
             yield Slot("intercept", *name)
             yield Slot("noise", *name)
 
-    def _class_slots(self) -> Iterator[Slot]:
-        for group in self.model.classes:
+    def _class_slots(self, declared: list[list[tuple[int, Node]]]) -> Iterator[Slot]:
+        for group, nodes in zip(self.model.classes, declared, strict=True):
             if group.own_traits:
-                for kind in ("trait_mean", "trait_sd"):
-                    yield from (Slot(kind, "", group.name, "", scale) for scale in self.scales)
+                reference = set([each for each in declared if any(node.loadings for _, node in each)][-1])
+                linked = dict.fromkeys(
+                    self.items[item].scale for item, node in nodes if (item, node) in reference
+                )
+                yield from (
+                    Slot(kind, "", group.name, "", s) for kind in ("trait_mean", "trait_sd") for s in linked
+                )
             if group.heavy_tails:
                 yield Slot("tail", "", group.name)
 

@@ -61,8 +61,8 @@ def posterior_criteria(likelihood: Likelihood, all_draws: Floats, scores: Scores
         conditional_variance_penalty=half_variance,
         conditional_mean_deviance=given_deviance,
     )
-    waic = predictive(patterns, fit - waic_penalty)
-    loo = predictive(patterns, loo_fit)
+    waic = predictive(fit - waic_penalty, patterns.weights, patterns.squared_weights)
+    loo = predictive(loo_fit, patterns.weights, patterns.squared_weights)
     waic.penalty, loo.penalty = (
         float(patterns.weights @ waic_penalty),
         float(patterns.weights @ (fit - loo_fit)),
@@ -71,16 +71,14 @@ def posterior_criteria(likelihood: Likelihood, all_draws: Floats, scores: Scores
     return PosteriorCriteria(dic, waic, loo)
 
 
-def predictive(patterns: Patterns, log_densities: Floats) -> Predictive:
+def predictive(log_densities: Floats, weights: Floats, squared_weights: Floats) -> Predictive:
     """The weighted sum of a figure for each pattern, with its standard error over respondents."""
-    centred = log_densities - np.average(log_densities, weights=patterns.weights)
-    return Predictive(
-        value=-2 * patterns.weights @ log_densities, se=2 * np.sqrt(patterns.squared_weights @ centred**2)
-    )
+    centred = log_densities - np.average(log_densities, weights=weights)
+    return Predictive(value=-2 * weights @ log_densities, se=2 * np.sqrt(squared_weights @ centred**2))
 
 
 def thin(draws: Floats, size: int) -> Floats:
-    return draws[np.linspace(0, len(draws) - 1, min(size, len(draws))).astype(int)]
+    return draws.take(np.linspace(0, len(draws) - 1, min(size, len(draws))).astype(int), axis=0)
 
 
 def _summarise(

@@ -23,10 +23,12 @@ class Scores(NamedTuple):
 
 def score(structure: Structure, patterns: Patterns, points: Integers, draws: Floats) -> Scores:
     if not len(patterns):
-        return Scores(
-            np.empty((0, len(structure.class_names))), *np.empty((2, 0, len(structure.traits))), np.empty(0)
-        )
-    pieces = [_score_piece(Likelihood(structure, piece, points), draws) for piece in patterns.pieces(_PIECE)]
+        none = np.empty((0, len(structure.traits)))
+        return Scores(np.empty((0, len(structure.class_names))), none, none, np.empty(0))
+    pieces = [
+        _score_piece(Likelihood(structure, piece, points, for_anyone=True), draws)
+        for piece in patterns.pieces(_PIECE)
+    ]
     return Scores(*map(np.concatenate, zip(*pieces, strict=True)))
 
 

@@ -85,7 +85,7 @@ def _fill_grid(theta: Array, layout: Layout, site: Array, work: Workspace) -> No
 def _credit_coefficients(theta: Array, node: Array, features: Array, coefficients: Array) -> None:
     for step in range(node.steps):
         at = node.first_feature + step
-        coefficients[at, 0] = theta[node.intercept + step]
+        coefficients[at, 0] = theta[features[at].intercept]
         coefficients[at, 1] = theta[node.t_slope] * features[at].t_rise
         coefficients[at, 2] = theta[node.u_slope] * features[at].u_rise
 
@@ -94,7 +94,7 @@ def _credit_coefficients(theta: Array, node: Array, features: Array, coefficient
 def _pull_back_steps(node: Array, features: Array, d_coefficients: Array, gradient: Array) -> None:
     for step in range(node.steps):
         at = node.first_feature + step
-        gradient[node.intercept + step] += d_coefficients[at, 0]
+        gradient[features[at].intercept] += d_coefficients[at, 0]
         gradient[node.t_slope] += d_coefficients[at, 1] * features[at].t_rise
         gradient[node.u_slope] += d_coefficients[at, 2] * features[at].u_rise
 
@@ -107,7 +107,7 @@ def _credit_chances(theta: Array, node: Array, chunk: int, layout: Layout, work:
     store(work.outcomes, 0, logit)
     for step in range(node.steps):
         feature = layout.features[node.first_feature + step]
-        logit += theta[node.intercept + step] + feature.t_rise * t + feature.u_rise * u
+        logit += theta[feature.intercept] + feature.t_rise * t + feature.u_rise * u
         peak = maximum(peak, logit)
         store(work.outcomes, step + 1, logit)
     mass = double(0.0)
@@ -130,7 +130,7 @@ def _pull_back_credit(
     for step in range(node.steps - 1, -1, -1):
         feature = layout.features[node.first_feature + step]
         passes += visits * load(work.outcomes, step + 1)
-        gradient[node.intercept + step] -= total(passes)
+        gradient[feature.intercept] -= total(passes)
         t_score += feature.t_rise * passes
         u_score += feature.u_rise * passes
     gradient[node.t_slope] -= total(t_score * load(work.t_grid, chunk))

@@ -27,6 +27,8 @@ from stylemix.engine.likelihood.kernel.sites import (
     sum_tables,
 )
 
+_CLOSEST = 0.97
+
 
 @entry_point
 def log_likelihood(
@@ -42,6 +44,8 @@ def log_likelihood(
 
     The likelihood given class and traits is first raised to `power`, which must be 1 for a gradient.
     """
+    if len(gradient) and _has_ridge(theta, layout):
+        return -math.inf
     _prepare(theta, power, layout, work)
     result = 0.0
     for block in range(len(blocks.weights)):
@@ -56,6 +60,16 @@ def log_likelihood(
         pull_back_terms(theta, layout, work, gradient)
         _pull_back_priors(theta, layout, work, gradient)
     return result
+
+
+@compiled
+def _has_ridge(theta: Array, layout: Layout) -> bool:
+    """Whether a site's two traits correlate too closely for a grid, whose errors a search would climb."""
+    traits = layout.means.shape[1]
+    for site in layout.sites:
+        if site.u < traits and abs(theta[layout.first_correlation + site.t * traits + site.u]) > _CLOSEST:
+            return True
+    return False
 
 
 @compiled

@@ -36,8 +36,8 @@ SITE = _record(
 # answers round, and tells a censored end's side.
 NODE = _record("family first_feature steps t_slope u_slope intercept noise first_use end_use", "sign cut")
 # x is the answer's position to this power if its category is in `mask`, else 0. For a step of a
-# partial credit node, the rises are the change in the outcome's scores.
-FEATURE = _record("item mask power", "t_rise u_rise")
+# partial credit node, `intercept` is a position in theta, and the rises are the change in the scores.
+FEATURE = _record("item mask power intercept", "t_rise u_rise")
 ROW = _record("item mask")
 # A node's table goes into this row of its site, with this sign.
 USE = _record("row", "sign")

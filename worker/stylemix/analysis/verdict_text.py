@@ -1,0 +1,139 @@
+"""The verdict in plain words: whether to trust the run, the finding, its size, and what to do."""
+
+from collections.abc import Mapping
+
+from stylemix.analysis.screen import Screen
+from stylemix.analysis.verdict import CLEAR, ENOUGH_RESPONDENTS, Contest, Decision
+from stylemix.engine.models.more_classes import CARELESS
+from stylemix.engine.models.nodes import EXTREMITY, MIDDLE_PULL, SKIPPING
+from stylemix.spec.result import ModelResult, Verdict
+
+_HEADLINES = {
+    "groups": "Respondents fall into groups that use the scale in different ways.",
+    "degree": "Respondents differ in how they use the scale, but by degree and not as groups.",
+    "none": "There is no sign that respondents use the scale in different ways.",
+    "unclear": "These data do not settle whether respondents use the scale in different ways.",
+}
+_STYLES = {
+    EXTREMITY: "how much they are drawn to the ends",
+    MIDDLE_PULL: "how much they are drawn to the middle",
+    SKIPPING: "how often they use the middle to avoid answering",
+}
+_EXPLANATIONS = {
+    "uneven": "a trait that is not normally distributed",
+    "careless": "some careless respondents",
+}
+_ADVICE = {
+    "groups": "Use the scores of “{title}”, and class probabilities rather than assigned classes.",
+    "degree": "Use the trait scores of “{title}”, which allow for the style. Do not report classes.",
+    "none": "The scores of “{title}” need no adjustment for style.",
+    "too_few_models": "Leave the choice of models open, so that models with and without a style compete.",
+    "missing_rivals": "A mixture leads, but a style that differs by degree could explain that. "
+    "Leave the choice of models open, or add {rivals}.",
+    "two_topics": "Enter those items as a scale of their own, and analyse again.",
+    "criteria_disagree": "The two criteria do not agree. More respondents or more items would help. "
+    "Meanwhile, check that your conclusions hold under both models.",
+    "not_repeated": "The mixture's solution is not stable. Try another seed; more items would help most.",
+    "too_few_respondents": "With fewer than {enough} respondents a style is easily missed. Collect more.",
+}
+
+
+def word_verdict(decision: Decision, screen: Screen, models: Mapping[str, ModelResult]) -> Verdict:
+    """The outcome rests on the screen; the figures in the text are the latest in `models`."""
+    model = models[decision.model] if not models[decision.model].error else screen.models[decision.model]
+    careless = model.classes[CARELESS].share if CARELESS in model.classes else None
+    headline = _HEADLINES[decision.outcome]
+    if (
+        decision.outcome == "unclear"
+        and decision.contest
+        and screen.models[decision.contest.model].claim == "groups"
+    ):
+        headline = "These data do not settle whether respondents fall into groups."
+    size = _size(decision, model)
+    if careless is not None:
+        size += f" About {careless:.0%} answer without regard to what the items say."
+    paragraphs = [
+        _trust(screen, models, model),
+        f"{headline} {_evidence(decision, screen)}".strip(),
+        size.strip(),
+        _advice(decision, screen, model),
+    ]
+    paragraphs = list(filter(None, paragraphs))
+    return Verdict(
+        outcome=decision.outcome,
+        model=decision.model,
+        headline=headline,
+        paragraphs=paragraphs,
+        text="\n\n".join(paragraphs),
+        careless_share=careless,
+    )
+
+
+def _trust(screen: Screen, models: Mapping[str, ModelResult], model: ModelResult) -> str:
+    count, failed = len(screen.compared), [each.title for each in models.values() if each.error]
+    parts = [f"{count} models were compared." if count > 1 else "One model was fitted."]
+    if failed:
+        parts.append(f"These could not be fitted: {'; '.join(failed)}.")
+    if model.diagnostics.converged:
+        parts.append(f"The fit of “{model.title}”, on which this verdict rests, passed its checks.")
+    else:
+        parts.append(f"Take care with the figures of “{model.title}”. {model.diagnostics.text}")
+    return " ".join(parts)
+
+
+def _evidence(decision: Decision, screen: Screen) -> str:
+    parts = [_describe(decision.contest, screen)] if decision.contest else []
+    if decision.outcome == "degree" and (mixture := screen.best("groups")) and not decision.explained_by:
+        gap = screen.bic(mixture) - screen.bic(decision.model)
+        parts.append(
+            f"The best mixture, “{screen.models[mixture].title}”, is {gap:,.0f} points of BIC behind it."
+        )
+    if decision.explained_by:
+        kind, result = decision.explained_by
+        if kind == "split":
+            parts.append("But a model with one more topic does better still.")
+            parts += [note.text for note in result.notes]
+        else:
+            parts.append(f"Some richer models score well only because of {_EXPLANATIONS[kind]}.")
+    return " ".join(parts)
+
+
+def _describe(contest: Contest, screen: Screen) -> str:
+    ours, theirs = screen.models[contest.model].title, screen.models[contest.other].title
+    place = "ahead of" if contest.bic > 0 else "behind"
+    predicts = (
+        f"it does {'better' if contest.errors > 0 else 'worse'}, by {abs(contest.errors):.1f} standard errors"
+    )
+    if abs(contest.errors) < CLEAR:
+        predicts = "there is no clear difference"
+    return (
+        f"By BIC, “{ours}” is {abs(contest.bic):,.0f} points {place} “{theirs}”. "
+        f"In predicting respondents who were held out of the fit, {predicts}."
+    )
+
+
+def _size(decision: Decision, model: ModelResult) -> str:
+    if decision.outcome == "degree":
+        styles = [_STYLES[trait] for trait in model.traits if trait in _STYLES]
+        return f"They differ in {' and in '.join(styles or ['how widely they spread their marks'])}."
+    if decision.outcome != "groups":
+        return ""
+    parts = []
+    for name, group in model.classes.items():
+        if name != CARELESS:
+            interval = f" ({group.lower:.0%} to {group.upper:.0%})" if group.lower is not None else ""
+            parts.append(f"The class “{name}” makes up {group.share:.0%}{interval}; {group.behaviour}")
+    assigned = sum(group.assigned for group in model.classes.values())
+    right = (
+        sum(group.assigned * (group.average_probability or 0) for group in model.classes.values()) / assigned
+    )
+    return " ".join([*parts, f"About {right:.0%} of respondents are expected to be put in the right class."])
+
+
+def _advice(decision: Decision, screen: Screen, model: ModelResult) -> str:
+    advice = _ADVICE[decision.doubt or decision.outcome]
+    if decision.outcome == "groups" and "1" in model.classes and not screen.spec.anchors:
+        advice += " Compare trait scores only within a class, unless anchor items link the classes."
+    return advice.format(
+        title=model.title, rivals=", ".join(screen.missing_rivals), enough=ENOUGH_RESPONDENTS
+    )

@@ -1,0 +1,44 @@
+"""How well a model predicts respondents that it was not fitted to."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stylemix.engine.arrays import Floats
+from stylemix.engine.estimation.climbing import climb, limits_of
+from stylemix.engine.estimation.posterior import Posterior
+from stylemix.engine.estimation.priors import weak_priors
+from stylemix.engine.estimation.search import SEARCH_SAMPLE, Modes
+from stylemix.engine.likelihood.marginal import Likelihood
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.structure import Structure
+
+FOLDS = 5
+
+
+class HeldOut(NamedTuple):
+    """Held-out patterns' log-likelihoods and weights, in an order that depends on the generator alone."""
+
+    log_likelihood: Floats
+    weights: Floats
+    squared_weights: Floats
+
+
+def cross_validate(
+    structure: Structure, patterns: Patterns, modes: Modes, rng: np.random.Generator
+) -> HeldOut:
+    sample = patterns.subsample(SEARCH_SAMPLE, rng)
+    owners = np.repeat(np.arange(len(sample)), sample.counts.astype(int))
+    folds = rng.permutation(owners.size) % FOLDS
+    # Without priors, a category that only the held-out respondents chose would be impossible.
+    priors = modes.priors if modes.priors.strength else weak_priors(structure)
+    limits, parts = limits_of(structure, sample), []
+    for fold in range(FOLDS):
+        held = np.bincount(owners[folds == fold], minlength=len(sample)).astype(float)
+        training = Likelihood(structure, sample.thinned(sample.counts - held), modes.points, single=True)
+        posterior, test = Posterior(training, priors), sample.thinned(held)
+        theta = posterior.theta(climb(posterior, limits, modes.free[0], tolerance=3e-3).free)
+        parts.append(
+            (Likelihood(structure, test, modes.points).pointwise(theta), test.weights, test.squared_weights)
+        )
+    return HeldOut(*map(np.concatenate, zip(*parts, strict=True)))

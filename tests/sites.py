@@ -22,7 +22,7 @@ SMALL_SPEC = {"models": ["gpcm"], "method": "ml", "reversed": []}
 def small_survey():
     from stylemix.analysis.examples import simulate_survey
 
-    return simulate_survey("gpcm", respondents=150, items=5, scales=1, categories=5, seed=1).csv
+    return simulate_survey("gpcm", respondents=150, items=5).csv
 
 
 def upload(client, content=None, name="survey.csv", **options):

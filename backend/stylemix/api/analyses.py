@@ -79,6 +79,13 @@ class CheckedSpec(BaseModel):
     models: list[OfferedModel]
 
 
+class CatalogueEntry(BaseModel):
+    key: str
+    title: str
+    description: str
+    classes: list[str]
+
+
 class FileList(BaseModel):
     files: list[str]
 
@@ -125,6 +132,13 @@ def check_spec(caller: SignedIn, dataset: ViewableDataset, spec: Spec) -> Checke
     """Resolve and check a specification without fitting, and list the models that suit it."""
     resolved, answers = analyses.check(caller, dataset, spec)
     return CheckedSpec(spec=resolved, notes=list(answers.notes), models=offered_models(resolved))
+
+
+@router.get("/catalogue")
+def list_catalogue(_: SignedIn) -> Listing[CatalogueEntry]:
+    """The models that a specification can name. Checking one says which suit its data."""
+    entries = [CatalogueEntry.model_validate(model, from_attributes=True) for model in offered_models(Spec())]
+    return Listing(items=entries, next=None)
 
 
 @router.get("/analyses")

@@ -10,6 +10,7 @@ from stylemix.analysis.runtime import configure_process
 from stylemix.cli import database, users
 from stylemix.cli.fit import fit
 from stylemix.cli.inspect import inspect
+from stylemix.cli.score import score
 from stylemix.cli.serve import serve, worker
 from stylemix.cli.simulate import simulate
 from stylemix.spec.errors import InputError
@@ -17,7 +18,7 @@ from stylemix.spec.errors import InputError
 LAB = "Running a lab server"
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (serve, inspect, fit, simulate):
+for command in (serve, inspect, fit, score, simulate):
     app.command()(command)
 for lab_command in (worker, database.migrate, database.backup, database.restore):
     app.command(rich_help_panel=LAB)(lab_command)

@@ -1,0 +1,40 @@
+"""`stylemix score`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stylemix.cli.inspect import Encoding, HeaderRow, Keep, Sheet
+from stylemix.spec.errors import InputError
+
+
+def score(
+    model: Annotated[Path, typer.Argument(help="A model.json that a fit wrote.")],
+    file: Annotated[Path, typer.Argument(help="The respondents to score. Items are matched by name.")],
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    header_row: HeaderRow = None,
+    keep: Keep = None,
+) -> None:
+    """Score respondents with a fitted model, and print one CSV row for each."""
+    from stylemix.analysis.csv_files import write_csv
+    from stylemix.analysis.scoring import SavedModel
+    from stylemix.spec.proposal import ReadOptions
+    from stylemix.surveys.new_rows import code_table
+    from stylemix.surveys.reading import read_path
+
+    try:
+        saved = SavedModel.parse(model.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {model}: {error.strerror}.") from None
+    table = read_path(
+        file, ReadOptions(encoding=encoding, sheet=sheet, header_row=header_row, keep=keep or [])
+    )
+    answers = code_table(table, saved.scales, saved.spec.id)
+    for note in answers.notes:
+        print(note.text, file=sys.stderr)
+    if unscored := int((~answers.analysed).sum()):
+        print(f"Not scored: {unscored:,} of {table.rows:,}. The status column says why.", file=sys.stderr)
+    typer.echo(write_csv(saved.score(answers)), nl=False)

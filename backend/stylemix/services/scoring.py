@@ -1,0 +1,63 @@
+"""Scoring new respondents with a finished model. It runs at once, in this process, and stores nothing."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from stylemix.services import datasets, records, results
+from stylemix.services.access import Caller
+from stylemix.services.errors import not_found
+from stylemix.services.records import EVERYTHING, Page
+from stylemix.spec.proposal import ReadOptions
+from stylemix.spec.result import Note
+from stylemix.store.tables import Analysis, ImportedModel, Project
+from stylemix.surveys.new_rows import code_rows, code_table
+from stylemix.surveys.table import Table
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from stylemix.analysis.scoring import SavedModel
+
+
+@lru_cache(maxsize=16)
+def _parse(content: bytes) -> "SavedModel":
+    # Only scoring brings the compiled kernel into the web process.
+    from stylemix.analysis.scoring import SavedModel
+
+    return SavedModel.parse(content)
+
+
+def fitted_model(caller: Caller, analysis: Analysis, key: str) -> "SavedModel":
+    results.require_done(analysis)
+    if (path := f"{key}/model.json") not in results.paths(caller, analysis):
+        raise not_found("fitted model in this analysis")
+    return _parse(results.read(caller, analysis, path))
+
+
+def imported_model(caller: Caller, model: ImportedModel) -> "SavedModel":
+    return _parse(records.load(caller, model, ImportedModel.content))
+
+
+def import_model(caller: Caller, project: Project, content: bytes, name: str | None) -> ImportedModel:
+    key = _parse(content).model
+    model = ImportedModel(project_id=project.id, name=name or key, size=len(content), content=content)
+    with caller.site.database.begin() as db:
+        records.require_room(db, caller, model.size)
+        return records.add(db, caller, model)
+
+
+def in_project(caller: Caller, project: Project, page: Page = EVERYTHING) -> list[ImportedModel]:
+    return records.newest_first(caller, ImportedModel, ImportedModel.project_id == project.id, page)
+
+
+def score_rows(model: "SavedModel", rows: Sequence[Mapping[str, object]]) -> "DataFrame":
+    return model.score(code_rows(rows, model.scales, model.spec.id))
+
+
+def score_file(
+    model: "SavedModel", name: str, content: bytes, options: ReadOptions | None = None
+) -> tuple["DataFrame", list[Note]]:
+    parquet, _ = datasets.read_upload(content, name, options)
+    answers = code_table(Table.from_parquet(parquet), model.scales, model.spec.id)
+    return model.score(answers), list(answers.notes)

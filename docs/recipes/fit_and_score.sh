@@ -1,0 +1,20 @@
+#!/bin/sh
+# Fit survey.csv, save the report, and score a new respondent. Needs curl and jq.
+set -eu
+
+api() {
+    route=$1
+    shift
+    curl --silent --show-error --fail-with-body --oauth2-bearer "$STYLEMIX_TOKEN" "$STYLEMIX_URL/api/v1/$route" "$@"
+}
+
+dataset=$(api datasets --form file=@survey.csv)
+order=$(printf %s "$dataset" | jq '{dataset_id: .id, spec: {models: ["gpcm"], method: "ml", reversed: []}}')
+analysis=analyses/$(api analyses --json "$order" | jq --raw-output .id)
+
+while api "$analysis" | jq --exit-status '.state == "queued" or .state == "running"' >/dev/null; do
+    sleep 1
+done
+
+api "$analysis/files/report.html" --output report.html
+api "$analysis/models/gpcm/score-one" --json '{"a1": 4, "a2": 5, "a3": 4, "a4": 3, "a5": 5}'

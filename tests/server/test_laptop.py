@@ -1,0 +1,84 @@
+"""`stylemix serve` as on a laptop, with SQLite and its own runner."""
+
+import socket
+
+import pytest
+
+from tests.server.fits import Fits, fault_settings, is_gone
+from tests.serving import ended, run, serve, wait_for
+from tests.sites import analyse, upload
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("laptop")
+
+
+@pytest.fixture(scope="module")
+def server(folder):
+    # With this lease, only the recovery at start-up can bring a job back.
+    with serve(folder, lease_seconds=10**6, **fault_settings(folder)) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def fits(folder, server):
+    return Fits(folder, server.client)
+
+
+def test_one_fit_process_serves_step_after_step(fits):
+    fits.attempts(fits.start())
+    assert len(fits.started()) > 2
+    assert len(set(fits.started())) == 1
+
+
+def test_the_web_process_loads_no_compiler(server, fits):
+    libraries = " ".join(mapped.path for mapped in server.process.memory_maps())
+    assert "sqlite" in libraries
+    assert "llvmlite" not in libraries
+
+
+@pytest.mark.parametrize("ending", ["kill", "stop"])
+def test_a_server_ended_in_mid_fit_carries_on(server, fits, ending):
+    with fits.held() as (analysis, fit):
+        getattr(server, ending)()
+        wait_for(lambda: is_gone(fit))
+    server.start()
+    assert fits.attempts(analysis)[0] == 2
+    assert len(server.client.get("/api/v1/analyses").json()["items"]) > 1
+
+
+def test_deleting_the_data_stops_its_fit(server, fits):
+    with fits.held() as (_, fit):
+        server.client.delete(f"/api/v1/datasets/{fits.dataset}")
+        wait_for(lambda: is_gone(fit))
+
+
+def test_a_fit_that_overruns_fails_without_another_attempt(tmp_path):
+    (tmp_path / "hold").touch()
+    with serve(tmp_path, step_hours=0.0003, **fault_settings(tmp_path)) as server:
+        failed = ended(server.client, analyse(server.client, upload(server.client)["id"]))
+    assert "took longer than the limit" in failed["error"]
+    assert {step["attempts"] for step in failed["steps"]} == {1}
+
+
+def test_other_addresses_than_loopback_need_accounts(tmp_path):
+    # Were the check missing, this name would still bind to nothing but loopback.
+    refused = run(tmp_path, "serve", "--host", "127.1", "--port", "0", "--no-browser")
+    assert refused.returncode == 2
+    assert "needs accounts" in refused.stderr
+
+
+def test_a_taken_port_is_explained(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        refused = run(tmp_path, "serve", "--port", taken.getsockname()[1], "--no-browser")
+    assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
+    assert "--port" in refused.stderr
+
+
+def test_accounts_from_the_command_line(tmp_path):
+    invited = run(tmp_path, "users", "invite", "ann@example.org", public_url="https://lab.example.org")
+    assert invited.stdout.startswith("https://lab.example.org/join/")
+    run(tmp_path, "users", "disable", "ann@example.org")
+    assert run(tmp_path, "users", "list").stdout == "ann@example.org\tann\tadmin\tdisabled\n"
+    assert "no account" in run(tmp_path, "users", "reset", "bob@example.org").stderr

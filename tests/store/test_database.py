@@ -1,0 +1,111 @@
+from datetime import UTC, datetime, timedelta, timezone
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import inspect, select, text
+
+from stylemix.spec.errors import InputError
+from stylemix.store import files
+from stylemix.store.database import connect, database_url, migrate, open_database
+from stylemix.store.settings import Settings
+from stylemix.store.tables import AuditEvent, Base
+from tests.lab import free_port
+from tests.sites import analyse, upload
+
+
+def test_the_migrations_give_the_tables(settings):
+    with open_database(settings)() as db:
+        context = MigrationContext.configure(db.connection(), opts={"compare_type": True})
+        assert compare_metadata(context, Base.metadata) == []
+        assert set(inspect(db.connection()).get_table_names()) == {*Base.metadata.tables, "alembic_version"}
+
+
+def test_a_database_from_a_newer_version_is_left_alone(settings):
+    with open_database(settings).begin() as db:
+        db.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(InputError, match="newer Stylemix"):
+        open_database(settings)
+
+
+@pytest.fixture
+def next_release(tmp_path, monkeypatch):
+    """Adds a revision that makes SQLite copy and drop a table with dependents, then runs `ending`."""
+    from alembic.script import ScriptDirectory
+
+    from stylemix.store import database
+
+    def release(ending):
+        scripts = ScriptDirectory.from_config(original(None))
+        (tmp_path / "next.py").write_text(
+            "import sqlalchemy as sa\nfrom alembic import op\n"
+            f"revision, down_revision = 'next', {scripts.get_current_head()!r}\n"
+            "def upgrade():\n"
+            "    with op.batch_alter_table('datasets') as table:\n"
+            "        table.add_column(sa.Column('wave', sa.Text()))\n"
+            "        table.alter_column('name', nullable=True)\n"
+            f"    {ending}\n"
+        )
+
+        def with_revision(connection):
+            config = original(connection)
+            config.set_main_option("path_separator", "newline")
+            config.set_main_option("version_locations", f"{scripts.versions}\n{tmp_path}")
+            return config
+
+        monkeypatch.setattr(database, "migration_config", with_revision)
+
+    original = database.migration_config
+    return release
+
+
+def dataset_columns(settings):
+    return {column["name"] for column in inspect(connect(database_url(settings))).get_columns("datasets")}
+
+
+def test_an_upgrade_keeps_everything_and_a_shared_database_waits_for_it(settings, api, next_release):
+    analysis = analyse(api, upload(api)["id"])
+    next_release("pass")
+    if settings.database_url:
+        with pytest.raises(InputError, match="stylemix migrate"):
+            open_database(settings)
+        migrate(connect(database_url(settings)))
+    open_database(settings)
+    assert "wave" in dataset_columns(settings)
+    assert api.get(f"/api/v1/analyses/{analysis}").json()["steps"]
+
+
+def test_an_upgrade_that_fails_changes_nothing(settings, next_release):
+    open_database(settings)
+    next_release("raise RuntimeError")
+    with pytest.raises(RuntimeError):
+        migrate(connect(database_url(settings)))
+    assert "wave" not in dataset_columns(settings)
+
+
+def test_any_text_and_any_time_zone_can_be_stored(settings):
+    noon = datetime(2027, 1, 1, 12, tzinfo=timezone(timedelta(hours=9)))
+    with open_database(settings).begin() as db:
+        db.add(AuditEvent(actor="a\0b\ud800", action="調査", subject="", created_at=noon))
+        row = db.execute(select(AuditEvent.actor, AuditEvent.action, AuditEvent.created_at)).one()
+    assert tuple(row) == ("a?b?", "調査", datetime(2027, 1, 1, 3, tzinfo=UTC))
+
+
+def test_files_of_any_length_come_back_whole(site, api, monkeypatch):
+    monkeypatch.setattr(files, "PART_BYTES", 4)
+    analysis = analyse(api, upload(api)["id"])
+    with site.database.begin() as db:
+        for length in (50, 0, 9, 8, 1):
+            files.write(db, analysis, "a/b", bytes(range(length)))
+            assert files.read(db, analysis, "a/b") == bytes(range(length))
+        assert files.paths(db, analysis) == ["a/b"]
+        assert files.read(db, analysis, "a") is None
+
+
+@pytest.mark.parametrize(
+    "url", ["mysql://u:hunter2@127.0.0.1/x", "hunter2", "postgres://u:hunter2@127.0.0.1:{}/x"]
+)
+def test_a_wrong_address_is_explained_without_its_password(url):
+    with pytest.raises(InputError, match=r"STYLEMIX_DATABASE_URL|Cannot open") as raised:
+        open_database(Settings(database_url=url.format(free_port())))
+    assert "hunter2" not in raised.value.message

@@ -6,7 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from stylemix.analysis.examples import simulate_survey
-from tests.browser.actions import assert_accessible, confirm_codebook, press, upload
+from tests.browser.actions import assert_accessible, choose_file, confirm_codebook, press, upload
 from tests.serving import PATIENCE
 
 HOSTILE = ["<script>alert(1)</script>", "<a href=//x>b</a>", "=1+1", "信頼 و ثقة"]
@@ -73,7 +73,13 @@ def test_from_upload_to_plots_and_downloads(page, server):
         joined["stylemix_p_extreme"], scores["p_extreme"], check_names=False, atol=1e-4
     )
     assert len(scores) == 300 and len(files) == 12
-    assert mixture["title"] in docx.Document(io.BytesIO(files["report.docx"])).paragraphs[1].text
+    report = docx.Document(io.BytesIO(files["report.docx"]))
+    assert f"The model shown: {mixture['title']}" in [paragraph.text for paragraph in report.paragraphs]
+
+    choose_file(page.get_by_label("New respondents"), survey.csv)
+    press(page, "Score")
+    again = pd.read_csv(io.BytesIO(downloaded(page, page.get_by_text("Download scores.csv"))))
+    pd.testing.assert_frame_equal(again, scores, atol=1e-4)
 
     open_tab(page, "Respondents")
     for _ in ("rising", "falling"):

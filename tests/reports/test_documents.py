@@ -54,7 +54,7 @@ def test_word_report_has_numbered_tables_and_figures_and_cites_what_it_lists():
     for kind, count in {"Table": len(report.tables), "Figure": len(report.inline_shapes)}.items():
         assert re.findall(rf"^{kind} (\d+)$", text, re.M) == [str(at + 1) for at in range(count)]
     assert [row[0] for row in cells_of(report.tables[-1])] == ["Item", *HOSTILE[:-1], "_a b"]
-    assert cells_of(report.tables[-1])[1][1:] == ["2.00\n[1.96, 2.04]", "−0.50\n[−0.54, −0.46]"]
+    assert cells_of(report.tables[-1])[1][1:] == ["2.00 [1.96, 2.04]", "−0.50 [−0.54, −0.46]"]
     assert "59 respondents" in text and "Stylemix 1.2.3" in text and "R-hat was 1.004" in text
     listed = {entry.split(",")[0] for entry in paragraphs[paragraphs.index("References") + 1 :]}
     assert listed == set(re.findall(r"(\w+)(?: et al\.| & \w+)?, \d{4}[;)]", text))
@@ -71,9 +71,9 @@ def test_workbook_keeps_numbers_as_numbers_and_text_as_text():
 
 def test_documents_follow_and_name_the_chosen_model():
     files = made_up()
-    assert excel_of(files)["Summary"]["A1"].value == "Summary: Mixture model"
+    assert "The model shown: Mixture model" in [cell.value for cell in excel_of(files)["Summary"]["A"]]
     book = excel_of(files, "gpcm")
-    assert book["Summary"]["A1"].value == "Summary: Plain model"
+    assert "The model shown: Plain model" in [cell.value for cell in book["Summary"]["A"]]
     assert "p_midpoint" not in next(book["Respondents"].values)
     with pytest.raises(InputError, match="midpoint-tree"):
         excel_of(files, "midpoint-tree")

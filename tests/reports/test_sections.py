@@ -1,14 +1,26 @@
+import json
+
 import pytest
 
 from stylemix.reports.blocks import Table
 from stylemix.reports.charts import Chart, Series, abreast, fitted, looks
 from stylemix.reports.classes import classes
 from stylemix.reports.comparison import comparison
+from stylemix.reports.convergence import rank_shares
+from stylemix.reports.findings import Findings
 from stylemix.reports.respondents import chosen_rows, scores
-from stylemix.reports.summary import summary
+from stylemix.reports.summary import chosen_model, summary
 from stylemix.reports.trees import grow
 from stylemix.reports.wording import number
-from tests.reports.made_up import findings_of
+from tests.reports.made_up import findings_of, made_up
+
+VERDICT = {
+    "outcome": "degree",
+    "model": "gpcm",
+    "headline": "By degree",
+    "paragraphs": ["Use the style scores."],
+    "text": "",
+}
 
 
 def test_without_a_verdict_nothing_says_that_groups_exist():
@@ -19,9 +31,12 @@ def test_without_a_verdict_nothing_says_that_groups_exist():
 
 
 def test_a_verdict_chooses_the_model_and_is_quoted():
-    findings = findings_of(verdict={"outcome": "degree", "model": "gpcm", "text": "Use the style scores."})
+    findings = findings_of(verdict=VERDICT)
     assert findings.key == "gpcm"
     assert "Use the style scores." in repr(summary(findings))
+    assert "rests on another model: Plain model" in repr(
+        chosen_model(findings_of("midpoint-mixture", verdict=VERDICT))
+    )
 
 
 def test_comparison_marks_the_lowest_and_names_the_failed_model():
@@ -36,8 +51,14 @@ def test_comparison_marks_the_lowest_and_names_the_failed_model():
     }
     assert marked["BIC"] == marked["Marginal DIC"] == marked["LOO"] == "Mixture model"
     assert marked["DIC, plug-in"] == marked["DIC, variance"] == "Plain model"
-    (chart,) = [block for block in blocks if isinstance(block, Chart)]
-    assert {panel.title: panel.series[0].values for panel in chart.panels}["BIC"] == [100, 0]
+    panels = {panel.title: panel for block in blocks if isinstance(block, Chart) for panel in block.panels}
+    assert (
+        panels["BIC"].categories
+        == panels["Conditional DIC, plug-in"].categories
+        == ["Mixture model", "Plain model"]
+    )
+    assert [bar.values for bar in panels["BIC"].series] == [[0], [100]]
+    assert [bar.values for bar in panels["Conditional DIC, plug-in"].series] == [[100], [0]]
     assert "It ran out of time." in repr(blocks)
 
 
@@ -77,3 +98,18 @@ def test_numbers_and_long_names_are_shown_plainly():
         "–",
     ]
     assert [fitted("a" * 9, 4), fitted("one two three", 5, 2), fitted("")] == ["aaaa…", "one\ntwo…", ""]
+
+
+def test_models_of_densities_never_compete_with_models_of_categories():
+    files = made_up()
+    result = json.loads(files["result.json"])
+    result["models"]["midpoint-mixture"]["continuous"] = True
+    findings = Findings((files | {"result.json": json.dumps(result)}).__getitem__)
+    assert findings.key == "gpcm"
+    assert {len(block.rows) for block in comparison(findings).blocks[:-1] if isinstance(block, Table)} == {1}
+
+
+def test_rank_plots_show_a_chain_that_stays_apart():
+    low, high = rank_shares([list(range(50)), list(range(100, 150))])
+    assert low == [0.2] * 5 + [0] * 5 and high == low[::-1]
+    assert rank_shares([[1] * 50] * 2) == [[0.1] * 10] * 2

@@ -38,6 +38,20 @@ def test_progress_asks_for_a_fresh_page_once_there_are_results(api, site):
     assert api.get(f"{here}/progress?has_result=false").status_code == 205
 
 
+def test_the_verdict_is_shown_before_the_end_and_stays_after_a_cancel(api, site):
+    analysis = analyse(api, upload(api)["id"])
+    here = f"/analyses/{analysis}"
+    for _ in range(10):
+        work_off(site, steps=1)
+        if "What the analysis found" in (page := api.get(here).text):
+            break
+    assert "the analysis goes on" in page and "Downloads" not in page
+    api.post(f"{here}/cancel")
+    assert "What the analysis found" in api.get(here).text
+    assert "Fit at the best estimate" in api.get(f"{here}/comparison").text
+    assert api.get(f"{here}/items").status_code == 409
+
+
 def test_wrong_addresses_of_results_are_explained(api, site):
     here = f"/analyses/{analyse(api, upload(api)['id'])}"
     work_off(site)

@@ -12,11 +12,13 @@ from stylemix.reports.wording import interval, number
 from stylemix.spec.result import Estimate
 
 Cell = str | int | float | Estimate | None
-Tone = Literal["plain", "info", "good", "warn", "bad"]
+Tone = Literal["plain", "verdict", "info", "good", "warn", "bad"]
 
 
 @dataclass(frozen=True)
 class Text:
+    """Each line of `text` is a paragraph."""
+
     kind: ClassVar = "text"
     text: str
     tone: Tone = "plain"
@@ -95,5 +97,7 @@ Block = Text | Facts | Table | Chart
 
 @dataclass(frozen=True)
 class Section:
+    """One without blocks is not shown."""
+
     title: str
     blocks: Sequence[Block] = field(default_factory=list)

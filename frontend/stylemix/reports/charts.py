@@ -28,6 +28,11 @@ LOOKS = [
     Look("#cc79a7", "square", "dashdot"),
     Look("#4b1d3f", "diamond", "dot"),
 ]
+# For chains and criteria, which must not be taken for classes.
+OTHER_LOOKS = [
+    look._replace(color=color)
+    for look, color in zip(LOOKS, ["#2d3a48", "#7d5ba6", "#3aa38f", FAINT], strict=False)
+]
 _NAMED_LOOKS = {
     **dict(zip(["ordinal", "midpoint", "extreme", "both"], LOOKS, strict=False)),
     "careless": Look("#9aa0a6", "x", "dot"),

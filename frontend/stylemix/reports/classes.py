@@ -1,7 +1,7 @@
 """The classes of one model: how large, how certain, and how they answer."""
 
 from stylemix.reports.blocks import Block, Cell, Column, Section, Table, Text
-from stylemix.reports.charts import Axis, Chart, Look, Panel, Series, abreast, looks
+from stylemix.reports.charts import Axis, Chart, Look, Panel, Series, abreast, fitted, looks
 from stylemix.reports.findings import Findings
 from stylemix.reports.wording import class_label
 from stylemix.spec.details import CategoryUse
@@ -25,9 +25,26 @@ def classes(findings: Findings) -> Section:
             _membership(findings),
         ]
     else:
-        blocks = [Text("This model has one class: it describes every respondent's answers in the same way.")]
-        blocks += [Text(only.description) for only in findings.model.classes.values()]
-    return Section("Classes", [*blocks, _category_use(findings)])
+        (only,) = findings.model.classes.values()
+        blocks = [Text(f"This model puts everyone in one class. {only.description}")]
+    return Section("Classes", [*blocks, _category_use(findings), *_examples(findings)])
+
+
+def _examples(findings: Findings) -> list[Table]:
+    table = Table(
+        "Typical answers of each class",
+        [Column("Class"), Column("Answers, item by item"), Column("Probability", ".2f")],
+        [
+            [
+                class_label(each.class_name),
+                fitted(" · ".join(a or "–" for a in each.answers.values()), 300),
+                each.probability,
+            ]
+            for each in findings.details.examples
+        ],
+        "Each row is one respondent's answers as given, with their probability of the class.",
+    )
+    return [table] if findings.is_mixture and table.rows else []
 
 
 def _class_table(findings: Findings) -> Table:
@@ -41,7 +58,13 @@ def _class_table(findings: Findings) -> Table:
             Column("Average probability", ".2f"),
         ],
         [
-            [class_label(name), each.description, share_of(each), each.assigned, each.average_probability]
+            [
+                class_label(name),
+                f"{each.description} {each.behaviour}".strip(),
+                share_of(each),
+                each.assigned,
+                each.average_probability,
+            ]
             for name, each in findings.model.classes.items()
         ],
         f"Share is the class's estimated part of the population, with {findings.intervals} in brackets. "
@@ -140,10 +163,11 @@ def traits(findings: Findings) -> Section:
         for parameter, value in each.parameters.items()
     ]
     if own:
-        explanation = (
-            f"Brackets give {findings.intervals}. A class whose trait mean and variance are not listed is "
-            "the reference, with 0 and 1."
+        explanation = f"Brackets give {findings.intervals}. " + (
+            "A class whose trait mean and variance are not listed is the reference, with 0 and 1."
+            if findings.is_mixture
+            else "The fewer the degrees of freedom, the more respondents differ in their spread."
         )
         columns = [Column("Class"), Column("Parameter"), Column("Estimate", ".2f")]
-        blocks.append(Table("What each class has of its own", columns, own, explanation))
+        blocks.append(Table("Further parameters", columns, own, explanation))
     return Section("Traits", blocks)

@@ -3,11 +3,11 @@
 import re
 
 from stylemix.reports.blocks import Block, Column, Section, Table, Text
-from stylemix.reports.charts import FAINT, LOOKS, Axis, Chart, Look, Panel, Series
+from stylemix.reports.charts import OTHER_LOOKS, Axis, Chart, Look, Panel, Series
 from stylemix.reports.findings import Findings
-from stylemix.reports.model_tables import Figures, model_table
+from stylemix.reports.model_tables import Figures, model_table, value_at
 from stylemix.reports.wording import number
-from stylemix.spec.result import ModelResult
+from stylemix.spec.result import Claim, ModelResult
 
 
 def _criterion(heading: str) -> Column:
@@ -43,7 +43,17 @@ _LOGIT_SCALE: Figures = {
     Column("Log-likelihood", ",.2f"): "log_likelihood_logit",
     Column("BIC", ",.1f"): "bic_logit",
 }
-_PLOTTED = ["BIC", "AIC", "Marginal DIC", "WAIC", "LOO", "DIC, plug-in", "DIC, variance"]
+_HELD_OUT: Figures = {
+    _criterion("Cross-validation"): "cross_validation.value",
+    Column("SE", ",.1f"): "cross_validation.se",
+}
+_CLAIMS: dict[Claim | None, tuple[str, Look]] = {
+    "none": ("no style", OTHER_LOOKS[3]),
+    "degree": ("style by degree", OTHER_LOOKS[2]),
+    "groups": ("groups", OTHER_LOOKS[1]),
+    "exploration": ("unnamed classes", OTHER_LOOKS[0]),
+    None: ("", OTHER_LOOKS[3]),
+}
 
 
 def comparison(findings: Findings) -> Section:
@@ -59,8 +69,13 @@ def comparison(findings: Findings) -> Section:
                 Text("They can be compared only with each other.", "info", f"Models that take answers {kind}")
             )
         if rivals:
-            blocks += _compare(rivals, "-lines" if continuous else "")
-    return Section("Model comparison", blocks)
+            blocks += _compare(rivals, "-lines" if continuous and len(rivals) < len(findings.fitted) else "")
+    assumptions = Table(
+        "What each model assumes",
+        [Column("Model"), Column("Stands for"), Column("How respondents answer")],
+        [[model.title, _CLAIMS[model.claim][0], model.description] for model in findings.fitted.values()],
+    )
+    return Section("Model comparison", [*blocks, assumptions.without_empty_columns()])
 
 
 def _compare(rivals: dict[str, ModelResult], suffix: str) -> list[Block]:
@@ -72,6 +87,13 @@ def _compare(rivals: dict[str, ModelResult], suffix: str) -> list[Block]:
             "AIC, BIC, sample-size-adjusted BIC and CAIC add a penalty for each parameter; the lowest is in "
             "bold. Entropy runs from 0 to 1 and says how cleanly the classes are told apart, not whether "
             "they exist.",
+        ),
+        model_table(
+            rivals.values(),
+            "Cross-validation",
+            _HELD_OUT,
+            "Each model is fitted to part of the respondents and predicts the rest. The value is minus twice "
+            "the log-likelihood of those predictions, with its standard error (SE).",
         ),
         model_table(
             rivals.values(),
@@ -97,7 +119,13 @@ def _compare(rivals: dict[str, ModelResult], suffix: str) -> list[Block]:
         _LOGIT_SCALE,
         "For comparison with the paper. The other tables are on the scale of the answers.",
     )
-    charts = [_distances(tables, suffix), *_by_classes(rivals, suffix)] if len(rivals) > 1 else []
+    screen = ["bic", "cross_validation.value" if tables[1].rows else "aic"]
+    sampled = ["dic.marginal", "waic.value", "loo.value", "dic.conditional", "dic.conditional_variance"]
+    charts = [
+        *_distances(f"comparison{suffix}", "Distance from the best model", rivals, screen),
+        *_distances(f"dic{suffix}", "DIC, WAIC and LOO of the sampled models", rivals, sampled),
+        *_by_classes(rivals, suffix),
+    ]
     return [*charts, *(table for table in [*tables, on_logits] if table.rows)]
 
 
@@ -113,7 +141,7 @@ def _by_classes(rivals: dict[str, ModelResult], suffix: str) -> list[Chart]:
             look,
             name * (shape == "line"),
         )
-        for (name, field), look in zip(criteria.items(), LOOKS, strict=False)
+        for (name, field), look in zip(criteria.items(), OTHER_LOOKS, strict=False)
         for shape in ("line", "dots")
     ]
     chart = Chart(
@@ -133,31 +161,35 @@ def failures(findings: Findings) -> list[Text]:
     return [Text(model.error, "bad", f"{model.title} could not be fitted") for model in models if model.error]
 
 
-def _distances(tables: list[Table], suffix: str) -> Chart:
-    values = {
-        column.heading: {str(row[0]): cell for row in table.rows if isinstance(cell := row[at], float)}
-        for table in tables
-        for at, column in enumerate(table.columns)
+def _distances(name: str, title: str, rivals: dict[str, ModelResult], paths: list[str]) -> list[Chart]:
+    columns = _AT_THE_MODE | _HELD_OUT | _PREDICTIVE | _CONDITIONAL
+    headings = {
+        path: column.heading.replace("DIC, ", "Conditional DIC, ") for column, path in columns.items()
     }
-    # AIC stands in for the criteria that need posterior draws.
-    plotted = [name for name in _PLOTTED if name in values and not (name == "AIC" and "WAIC" in values)]
-    models = [str(row[0]) for row in tables[0].rows]
+    models = [model for model in rivals.values() if value_at(model, paths[0]) is not None]
 
-    def panel(name: str) -> Panel:
-        best = min(values[name].values())
-        gaps = [value - best for value in values[name].values()]
-        texts = [f"+{number(gap, ',.1f' if gap < 10 else ',.0f')}" if gap else "lowest" for gap in gaps]
-        bars = Series("bars", [models.index(model) for model in values[name]], gaps, Look(FAINT), texts=texts)
-        return Panel(name.replace("DIC, ", "Conditional DIC, "), [bars], models, (0, 1.4 * max(gaps) or 1))
+    def panel(path: str) -> Panel:
+        values = {
+            at: value for at, model in enumerate(models) if isinstance(value := value_at(model, path), float)
+        }
+        gaps = {at: value - min(values.values()) for at, value in values.items()}
+        bars = []
+        for at, gap in gaps.items():
+            text = f"+{number(gap, ',.1f' if gap < 10 else ',.0f')}" if gap else "lowest"
+            claim, look = _CLAIMS[models[at].claim]
+            bars.append(Series("bars", [at], [gap], look, claim, texts=[text]))
+        limits = (0, 1.4 * max(gaps.values(), default=0) or 1)
+        return Panel(headings[path], bars, [model.title for model in models], limits)
 
-    return Chart(
-        f"comparison{suffix}",
-        "Distance from the best model",
+    chart = Chart(
+        name,
+        title,
         "Each bar is a model's distance from the lowest value of that criterion, so shorter is better. "
         "A gap of less than about 10 is too small to rely on.",
-        [panel(name) for name in plotted],
+        [panel(path) for path in paths],
         Axis(),
         Axis(style=",.1f", hidden=True),
         sideways=True,
-        row_height=0.15 + 0.28 * len(models),
+        row_height=0.15 + 0.26 * len(models),
     )
+    return [chart] if len(models) > 1 else []

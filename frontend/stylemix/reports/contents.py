@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from stylemix.reports.blocks import Section
+from stylemix.reports.bootstrap import bootstrap_tests
 from stylemix.reports.classes import classes, traits
 from stylemix.reports.comparison import comparison
 from stylemix.reports.convergence import convergence
@@ -11,20 +12,32 @@ from stylemix.reports.item_figures import item_figures
 from stylemix.reports.items import FORMS, item_tables
 from stylemix.reports.methods import methods
 from stylemix.reports.score_figures import score_figures
-from stylemix.reports.summary import summary
+from stylemix.reports.summary import chosen_model, summary
 
-PAGES: dict[str, list[Callable[[Findings], Section]]] = {
-    "summary": [summary, classes, traits],
-    "comparison": [comparison],
+Part = Callable[[Findings], Section]
+
+PAGES: dict[str, list[Part]] = {
+    "summary": [summary, chosen_model, classes, traits],
+    "comparison": [comparison, bootstrap_tests],
     "items": [item_figures],
     "scores": [score_figures],
     "convergence": [convergence, methods],
 }
+# What the screen alone can fill.
+EARLY_PAGES: dict[str, list[Part]] = {"summary": [summary, chosen_model], "comparison": [comparison]}
+_REPORT: list[Part] = [
+    *(summary, chosen_model, methods, comparison, bootstrap_tests),
+    *(classes, traits, score_figures, convergence, item_figures),
+]
+
+
+def sections_of(findings: Findings, parts: list[Part]) -> list[Section]:
+    return [section for part in parts if (section := part(findings)).blocks]
 
 
 def report_sections(findings: Findings) -> list[Section]:
-    parts = [summary, methods, comparison, classes, traits, score_figures, convergence, item_figures]
     appendices = [
-        Section(f"Item parameters: {FORMS[form].lower()}", item_tables(findings, form)) for form in FORMS
+        Section(f"Item parameters: {name.lower()}", item_tables(findings, form))
+        for form, name in FORMS.items()
     ]
-    return [*(part(findings) for part in parts), *appendices]
+    return [*sections_of(findings, _REPORT), *appendices]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stylemix.reports.blocks import Column, Section, Text
-from stylemix.reports.charts import Axis, Chart, Look, Panel, Series
+from stylemix.reports.charts import OTHER_LOOKS, Axis, Chart, Look, Panel, Series
 from stylemix.reports.findings import Findings
 from stylemix.reports.model_tables import Figures, model_table
 from stylemix.spec.details import Trace
@@ -18,7 +18,6 @@ _CONVERGENCE: Figures = {
     Column("Divergences", ",.0f"): "diagnostics.divergences",
     Column("CPU seconds", ",.1f"): "cpu_seconds",
 }
-_CHAIN_COLORS = ["#2d3a48", "#7d5ba6", "#3aa38f", "#b9c2cc"]
 _RANK_BINS = 10
 
 
@@ -46,7 +45,12 @@ def _chain_charts(traces: list[Trace]) -> list[Chart]:
     def panel(trace: Trace, lines: list[list[float]], size: float) -> Panel:
         series = [
             Series(
-                "line", range(1, len(line) + 1), line, Look(_CHAIN_COLORS[at % 4]), f"chain {at + 1}", size
+                "line",
+                range(1, len(line) + 1),
+                line,
+                Look(OTHER_LOOKS[at % 4].color),
+                f"chain {at + 1}",
+                size,
             )
             for at, line in enumerate(lines)
         ]

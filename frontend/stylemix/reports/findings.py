@@ -12,19 +12,21 @@ Read = Callable[[str], bytes]
 
 
 class Findings:
-    """Left to itself, the chosen model is the verdict's, or else the one with the lowest BIC."""
+    """By default the model is the preferred one, the verdict's, or the one with the lowest BIC."""
 
     def __init__(self, read: Read, key: str | None = None) -> None:
         self.read = read
         self.result = result = Result.model_validate_json(read(RESULT_FILE))
-        self.fitted = {key: model for key, model in result.models.items() if model.error is None}
+        ranked = sorted(result.models.items(), key=lambda entry: entry[1].bic or float("inf"))
+        self.fitted = {key: model for key, model in ranked if model.error is None}
         if not self.fitted:
             raise InputError("No model could be fitted, so there is nothing to report.", "no_model")
         # Densities are never compared with probabilities.
         only_lines = all(model.continuous for model in self.fitted.values())
         self.rivals = {key: model for key, model in self.fitted.items() if model.continuous == only_lines}
-        self.lowest_bic = min(self.rivals, key=lambda key: self.rivals[key].bic or float("inf"))
-        self.key = key or (result.verdict and result.verdict.model) or self.lowest_bic
+        self.lowest_bic = next(iter(self.rivals))
+        favoured = [result.spec.preferred, result.verdict and result.verdict.model, self.lowest_bic]
+        self.key = key or next(each for each in favoured if isinstance(each, str) and each in self.fitted)
         if self.key not in self.fitted:
             raise InputError(f"This analysis has no fitted model '{self.key}'.", "unknown_model")
         self.model = self.fitted[self.key]
@@ -37,9 +39,11 @@ class Findings:
 
     @cached_property
     def scales(self) -> dict[str, list[str]]:
-        """Without the items that were set aside."""
-        used = {parameter.item for parameter in self.details.items}
+        """Without the items that were set aside, once the result is complete."""
         scales = self.result.spec.scales or {}
+        if not self.result.complete:
+            return scales
+        used = {parameter.item for parameter in self.details.items}
         return {name: kept for name, items in scales.items() if (kept := [i for i in items if i in used])}
 
     @property

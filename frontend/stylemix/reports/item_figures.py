@@ -78,7 +78,7 @@ def _histograms(findings: Findings, items: list[ContinuousItem]) -> Chart:
         f"Each curve shows where {whose} answers fall along the line, before any item is reversed."
         + _first(_MOST_PANELS, items),
         [histogram_panel(each.item, each.edges, each.proportions) for each in items[:_MOST_PANELS]],
-        Axis("Answer", "g"),
+        Axis("Answer"),
         Axis("Part of the answers", ".0%"),
         most_across=4 if len(items) > 6 else 3,
         row_height=1.6,

@@ -1,5 +1,6 @@
 """A methods paragraph and its references, filled in from the run."""
 
+import re
 from typing import NamedTuple
 
 from stylemix.reports.blocks import Section, Text
@@ -74,13 +75,15 @@ _SOURCES = {
 
 
 def _source(key: str) -> Reference | None:
-    return _SOURCES.get(key.removesuffix("+careless").rstrip("-0123456789"))
+    return _SOURCES.get(re.sub(r"-\d.*|\+careless", "", key))
 
 
 def references(findings: Findings) -> list[Reference]:
     cited = {source for key in findings.fitted if (source := _source(key))}
     if any(model.dic for model in findings.fitted.values()):
         cited |= {_KIM, _MERKLE, _TIJMSTRA, _VEHTARI}
+    if any(model.bic_logit for model in findings.fitted.values()):
+        cited.add(_ZOPLUOGLU)
     return sorted(cited)
 
 
@@ -109,6 +112,8 @@ def _data(findings: Findings) -> str:
         sentences.append(f"The other rows of the {respondents.uploaded:,} were left out ({reasons}).")
     if spec.reversed:
         sentences.append(f"We reversed {listed(spec.reversed)}.")
+    if spec.anchors:
+        sentences.append(f"The classes of slider mixtures were linked by {listed(spec.anchors)}.")
     if spec.weight:
         sentences.append(f"Respondents were weighted by {spec.weight}.")
     return " ".join(
@@ -135,6 +140,10 @@ def _estimation(findings: Findings) -> str:
     sentences = [f"Estimation was {method}."]
     if run.starts and run.starts_at_best:
         sentences.append(f"The best solution was reached from {run.starts_at_best} of {run.starts} starts.")
+    if findings.is_bayesian and not run.chains:
+        sentences.append(
+            "This model was not sampled: its estimates are the posterior mode, with Laplace intervals."
+        )
     if run.chains:
         sentences.append(
             f"We sampled the posterior with {run.chains} Markov chains; the largest R-hat was "
@@ -151,4 +160,11 @@ def _estimation(findings: Findings) -> str:
         )
     else:
         sentences.append("We report AIC, BIC, sample-size-adjusted BIC and CAIC.")
+    if any(model.cross_validation for model in findings.fitted.values()):
+        sentences.append(
+            "The verdict rests on BIC and on cross-validation by respondent, at each model's mode."
+        )
+    if findings.result.bootstrap_tests:
+        samples = findings.result.spec.bootstrap
+        sentences.append(f"Nested models were tested by parametric bootstrap, with {samples:,} samples each.")
     return " ".join(sentences)

@@ -4,7 +4,6 @@ from stylemix.reports.blocks import Block, Cell, Column, Section, Table
 from stylemix.reports.classes import share_of
 from stylemix.reports.findings import Findings
 from stylemix.reports.respondents import scores
-from stylemix.reports.summary import OUTCOMES
 from stylemix.reports.wording import class_label, counted, number
 
 
@@ -42,7 +41,7 @@ def _settings(findings: Findings) -> dict[str, Cell]:
     result, spec = findings.result, findings.result.spec
     return {
         "Model shown": findings.model.title,
-        "Verdict": OUTCOMES[result.verdict.outcome] if result.verdict else "None",
+        "Verdict": result.verdict.headline if result.verdict else "None",
         "Converged": "yes" if findings.model.diagnostics.converged else "no",
         "Respondents analysed": number(result.respondents.analysed, ",.0f"),
         "Scales": ", ".join(

@@ -1,35 +1,33 @@
 """What to read first: can the fit be trusted, what does it show, and what was it fitted to."""
 
-from stylemix.reports.blocks import Block, Fact, Facts, Section, Text
+from stylemix.reports.blocks import Fact, Facts, Section, Text
 from stylemix.reports.classes import share_of
 from stylemix.reports.comparison import failures
 from stylemix.reports.convergence import trust
 from stylemix.reports.findings import Findings
 from stylemix.reports.wording import class_label, counted, interval, number
 
-OUTCOMES = {
-    "groups": "There are groups that use the answer scale differently",
-    "degree": "Respondents differ in style by degree, not in groups",
-    "none": "No sign of response styles",
-    "unclear": "The evidence is unclear",
-}
-
 
 def summary(findings: Findings) -> Section:
-    notes = [*findings.model.notes, *findings.result.notes]
-    blocks: list[Block] = [
-        trust(findings),
-        _verdict(findings),
-        _facts(findings),
-        *failures(findings),
-        *(Text(note.text, "warn") for note in notes),
-    ]
-    return Section(f"Summary: {findings.model.title}", blocks)
+    """About the analysis as a whole."""
+    notes = (Text(note.text, "warn") for note in findings.result.notes)
+    return Section("What the analysis found", [_verdict(findings), *failures(findings), *notes])
+
+
+def chosen_model(findings: Findings) -> Section:
+    model, verdict = findings.model, findings.result.verdict
+    about = model.description
+    if verdict and verdict.model != findings.key:
+        about += f" The verdict rests on another model: {findings.result.models[verdict.model].title}."
+    notes = (Text(note.text, "warn") for note in model.notes)
+    return Section(
+        f"The model shown: {model.title}", [Text(about), _facts(findings), trust(findings), *notes]
+    )
 
 
 def _verdict(findings: Findings) -> Text:
     if verdict := findings.result.verdict:
-        return Text(verdict.text, "info", OUTCOMES[verdict.outcome])
+        return Text("\n".join(verdict.paragraphs), "verdict", verdict.headline)
     text = "This analysis does not test whether separate groups of respondents exist."
     if any(len(model.classes) > 1 for model in findings.fitted.values()):
         text += (
@@ -37,9 +35,9 @@ def _verdict(findings: Findings) -> Text:
             "as a description."
         )
     if len(findings.rivals) == 1:
-        return Text(text, "info", "No comparison of models")
+        return Text(text, "verdict", "No comparison of models")
     best = findings.fitted[findings.lowest_bic].title
-    return Text(text, "info", f"Lowest BIC of the {len(findings.rivals)} models compared: {best}")
+    return Text(text, "verdict", f"Lowest BIC of the {len(findings.rivals)} models compared: {best}")
 
 
 def _facts(findings: Findings) -> Facts:

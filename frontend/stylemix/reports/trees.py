@@ -57,8 +57,8 @@ def _panel(title: str, root: Branch, look: Look) -> Panel:
 
 
 def trees(findings: Findings) -> list[Chart]:
-    """For the first scale; the others are answered in the same way."""
-    scale = next(iter(findings.scales))
+    """For the first scale that is answered in categories; the others are answered in the same way."""
+    scale = next((curves.scale for curves in findings.details.curves), None)
     panels = []
     for name, look in looks(findings.model.classes).items():
         nodes = [n for n in findings.details.nodes if (n.class_name, n.scale) == (name, scale) and n.outcomes]

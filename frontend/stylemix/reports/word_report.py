@@ -6,6 +6,7 @@ from xml.sax.saxutils import escape
 
 import docx
 from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Pt, RGBColor
@@ -19,7 +20,7 @@ from stylemix.reports.methods import references
 from stylemix.reports.wording import printable
 
 _TEXT_WIDTH = Inches(6.5)
-_MOST_COLUMNS = 9
+_LETTERS_ACROSS = 120
 _RULE = 'w:val="single" w:sz="6" w:color="000000"'
 
 
@@ -43,6 +44,25 @@ def word_report(findings: Findings) -> bytes:
     return content.getvalue()
 
 
+def _letters(table: Table) -> list[int]:
+    """The width that each column needs, if headings and long text wrap."""
+    return [
+        3
+        + max(*map(len, column.heading.split()), *(min(max(len(c.text), len(c.interval)), 28) for c in cells))
+        for column, cells in zip(table.columns, zip(*table.shown_rows(), strict=True), strict=True)
+    ]
+
+
+def _parts_that_fit(table: Table) -> list[Table]:
+    """A table that is wider than the page is cut into several, each with its first column."""
+    letters, parts = _letters(table), [[0]]
+    for at in range(1, len(letters)):
+        if sum(letters[each] for each in [*parts[-1], at]) > _LETTERS_ACROSS:
+            parts.append([0])
+        parts[-1].append(at)
+    return [table.only(part) for part in parts]
+
+
 class _Report:
     def __init__(self) -> None:
         self.document = document = docx.Document()
@@ -50,6 +70,11 @@ class _Report:
         document.core_properties.author = "Stylemix"
         document.core_properties.comments = ""
         document.sections[0].left_margin = document.sections[0].right_margin = Inches(1)
+        footer = document.sections[0].footer.paragraphs[0]
+        footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+        footer._p.append(
+            parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>')
+        )
         styles = document.styles
         for name in ("Table Text", "Note"):
             styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
@@ -68,21 +93,20 @@ class _Report:
     def add(self, block: Block) -> None:
         match block:
             case Text():
-                self._paragraph(block.title and f"{block.title}. ", block.text)
+                for at, line in enumerate(block.text.splitlines()):
+                    self._paragraph(f"{block.title.rstrip('.')}. " if block.title and not at else "", line)
             case Facts():
                 for fact in block.facts:
                     note = fact.note and f" ({fact.note})"
                     self._paragraph("", f"{fact.label}: {fact.value}{note}", "List Bullet")
             case Table():
                 self._caption("Table", block.title)
-                for start in range(1, len(block.columns), _MOST_COLUMNS - 1):
-                    if start > 1:
+                for at, part in enumerate(_parts_that_fit(block)):
+                    if at:
                         self.document.add_paragraph(
                             "Continued", "Note"
                         ).paragraph_format.keep_with_next = True
-                    self._table(
-                        block.only([0, *range(len(block.columns))[start : start + _MOST_COLUMNS - 1]])
-                    )
+                    self._table(part)
                 self._note(block.explanation)
             case Chart():
                 self._caption("Figure", block.title)
@@ -106,7 +130,7 @@ class _Report:
 
     def _note(self, text: str) -> None:
         paragraph = self.document.add_paragraph(style="Note")
-        paragraph.add_run("Note. ").italic = True
+        paragraph.add_run(text and "Note. ").italic = True
         paragraph.add_run(printable(text))
 
     def _table(self, table: Table) -> None:
@@ -115,20 +139,13 @@ class _Report:
         Written as XML, since python-docx has no borders and fills a large table slowly.
         """
         rows = [tuple(Shown(column.heading) for column in table.columns), *table.shown_rows()]
-        lengths = [
-            3
-            + max(
-                *map(len, cells[0].text.split()),
-                *(min(max(len(c.text), len(c.interval)), 36) for c in cells[1:]),
-            )
-            for cells in zip(*rows, strict=True)
-        ]
+        lengths = _letters(table)
+        # An interval goes under its estimate only where the two have no room side by side.
+        gap = "<w:br/>" if sum(lengths) > _LETTERS_ACROSS * 2 / 3 else '<w:t xml:space="preserve"> </w:t>'
         widths = [_TEXT_WIDTH.twips * length // sum(lengths) for length in lengths]
 
         def cell_xml(cell: Shown, at: int, row: int) -> str:
-            lines = "<w:br/>".join(
-                f"<w:t>{escape(printable(t))}</w:t>" for t in (cell.text, cell.interval) if t
-            )
+            lines = gap.join(f"<w:t>{escape(printable(t))}</w:t>" for t in (cell.text, cell.interval) if t)
             rule = f'<w:tcBorders><w:bottom {_RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>'
             stays_with_next = row == 0 or row == len(rows) - 1 or len(rows) <= 15
             return (

@@ -7,13 +7,14 @@ import pandas as pd
 import xlsxwriter
 
 from stylemix.reports.blocks import Facts, Section, Table, Text
+from stylemix.reports.bootstrap import bootstrap_tests
 from stylemix.reports.classes import classes, traits
 from stylemix.reports.comparison import comparison
 from stylemix.reports.convergence import convergence
 from stylemix.reports.findings import Findings
 from stylemix.reports.methods import methods
 from stylemix.reports.respondents import scores
-from stylemix.reports.summary import summary
+from stylemix.reports.summary import chosen_model, summary
 from stylemix.spec.result import Estimate
 
 Row = Sequence[object]
@@ -47,8 +48,10 @@ def results_workbook(findings: Findings) -> bytes:
     fields = ["class_name", "scale", "item", "node", "parameter", *_PARTS]
     return workbook(
         {
-            "Summary": _section_rows(summary(findings), methods(findings)),
-            "Comparison": _section_rows(comparison(findings), convergence(findings)),
+            "Summary": _section_rows(summary(findings), chosen_model(findings), methods(findings)),
+            "Comparison": _section_rows(
+                comparison(findings), bootstrap_tests(findings), convergence(findings)
+            ),
             "Classes and traits": _section_rows(classes(findings), traits(findings)),
             "Items": [
                 Heading(["class", *fields[1:]]),
@@ -70,7 +73,7 @@ def _section_rows(*sections: Section) -> Iterator[Row]:
         for block in section.blocks:
             match block:
                 case Text():
-                    yield [f"{block.title}. {block.text}" if block.title else block.text]
+                    yield from ([line] for line in [block.title, *block.text.splitlines()] if line)
                 case Facts():
                     yield from ([fact.label, fact.value, fact.note] for fact in block.facts)
                 case Table():

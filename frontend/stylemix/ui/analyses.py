@@ -32,13 +32,15 @@ class Choices(BaseModel):
     choice: Literal["all", "own"]
     models: list[str] = []
     anchors: list[str] = []
+    anchor_search: bool = False
+    bootstrap: int = 0
     method: str
     priors: str
     seed: int
     name: str = ""
 
     def as_spec(self) -> Spec:
-        chosen = self.model_dump(include={"anchors", "method", "priors", "seed"})
+        chosen = self.model_dump(exclude={"spec", "choice", "name"})
         chosen["models"] = (self.choice == "own" and self.models) or None
         return Spec.parse(Spec.parse(self.spec).model_dump() | chosen)
 

@@ -16,7 +16,6 @@ from stylemix.spec.specification import Spec
 from stylemix.store.tables import Dataset
 from stylemix.surveys.checks import check
 from stylemix.surveys.proposal import propose, resolve
-from stylemix.ui.datasets import UPLOADS
 from stylemix.ui.rendering import project_page
 
 router = APIRouter(prefix="/datasets/{dataset_id}")
@@ -65,7 +64,6 @@ def _page(
         source=proposal.source,
         notes=[*notes, *(note.text for note in proposal.source.notes)],
         saved=codebooks.in_project(caller, dataset.project),
-        **UPLOADS,
     )
 
 

@@ -14,12 +14,9 @@ from stylemix.services.permissions import (
     ViewableProject,
 )
 from stylemix.spec.proposal import ReadOptions
-from stylemix.surveys.limits import MAX_BYTES
-from stylemix.surveys.reading import SUFFIXES
 from stylemix.ui.rendering import project_page, see_other
 
 router = APIRouter()
-UPLOADS = {"limit": MAX_BYTES, "suffixes": ",".join(SUFFIXES)}
 
 
 def _read_options(
@@ -37,7 +34,7 @@ Options = Annotated[ReadOptions, Depends(_read_options)]
 @router.get("/")
 def home(request: Request, caller: SignedIn, project: ViewableProject) -> Response:
     recent = analyses.in_project(caller, project, records.Page(limit=5))
-    return project_page(request, project.id, "home.html", examples=EXAMPLES, analyses=recent, **UPLOADS)
+    return project_page(request, project.id, "home.html", examples=EXAMPLES, analyses=recent)
 
 
 @router.get("/datasets")

@@ -10,6 +10,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader
 
+from stylemix.surveys.limits import MAX_BYTES
+from stylemix.surveys.reading import SUFFIXES
 from stylemix.ui.plots import plotly_figure
 
 _ACCOUNT_TEMPLATES = Path(__file__).parent / "accounts" / "templates"
@@ -38,7 +40,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals["static"] = _static_address
+templates.globals |= {"static": _static_address, "limit": MAX_BYTES, "suffixes": ",".join(SUFFIXES)}
 templates.filters["plotly"] = plotly_figure
 templates.filters["thousands"] = "{:,}".format
 templates.policies["json.dumps_kwargs"] = {}  # The default sorts keys.

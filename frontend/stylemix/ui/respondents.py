@@ -1,13 +1,14 @@
-"""The table of respondents, one respondent's page, and the user's data with the scores joined on."""
+"""The table of respondents, one respondent's page, and their scores as files."""
 
 from functools import partial
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Response, UploadFile
 
 from stylemix.reports.respondents import chosen_rows, score_columns, scores, scores_table
-from stylemix.services import datasets
+from stylemix.services import datasets, scoring
 from stylemix.services.errors import not_found
+from stylemix.spec.answers import SCORED
 from stylemix.ui.results import View, attachment
 
 router = APIRouter(prefix="/analyses/{analysis_id}")
@@ -62,3 +63,17 @@ def download_scored_data(view: View, suffix: Literal["csv", "xlsx", "sav"]) -> R
 
     survey = datasets.table(view.caller, view.analysis.dataset)
     return attachment(scored_data(survey, scores(view.findings), suffix), f"scored-data.{suffix}")
+
+
+@router.post("/score")
+def score_new_file(view: View, file: UploadFile) -> dict[str, object]:
+    """Nothing is stored, so the scores go back in the answer."""
+    from stylemix.analysis.csv_files import write_csv
+
+    model = scoring.fitted_model(view.caller, view.analysis, view.findings.key)
+    rows, notes = scoring.score_file(model, file.filename or "survey", file.file.read())
+    scored = (rows["status"] == SCORED).sum()
+    summary = f"{scored:,} of {len(rows):,} respondents were scored."
+    if scored < len(rows):
+        summary += " The status column says why the others were not."
+    return {"summary": summary, "notes": [note.text for note in notes], "csv": write_csv(rows).decode()}

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from stylemix.reports.contents import PAGES
+from stylemix.reports.contents import EARLY_PAGES, PAGES, sections_of
 from stylemix.reports.downloads import DOCUMENTS
 from stylemix.reports.findings import Findings
 from stylemix.reports.item_figures import category_curves
@@ -38,7 +38,8 @@ class _View:
         return f"/analyses/{self.analysis.id}/{path}?{urlencode({'model': self.findings.key, **query})}"
 
     def page(self, template: str, tab: str, **context: object) -> Response:
-        context |= {"view": self, "findings": self.findings, "tabs": _TABS, "tab": tab}
+        tabs = _TABS if self.findings.result.complete else list(EARLY_PAGES)
+        context |= {"view": self, "findings": self.findings, "tabs": tabs, "tab": tab}
         context |= progress_of(self.caller, self.analysis)
         return project_page(self.request, self.analysis.project_id, template, **context)
 
@@ -67,7 +68,7 @@ def items(view: View, form: Literal["intercept", "threshold"] = "intercept", ite
     return view.page(
         "items.html",
         "items",
-        sections=[section(findings) for section in PAGES["items"]],
+        sections=sections_of(findings, PAGES["items"]),
         items=list(curves),
         item=item,
         curves=category_curves(curves[item]) if curves else None,
@@ -113,4 +114,5 @@ def beside(view: View, other: str = "") -> Response:
 def tab(view: View, name: str) -> Response:
     if name not in PAGES:
         raise not_found("page")
-    return view.page("analysis.html", name, sections=[section(view.findings) for section in PAGES[name]])
+    pages = PAGES if view.findings.result.complete else PAGES | EARLY_PAGES
+    return view.page("analysis.html", name, sections=sections_of(view.findings, pages[name]))

@@ -19,6 +19,7 @@ for (const time of document.querySelectorAll("time")) {
 
 for (const box of document.querySelectorAll("[data-poll]")) poll(box);
 
+/** Goes to the page that the server leads to or, if it answers in JSON, hands that to the form. */
 function upload(form) {
   const [input, box, bar, status, alert] = ["[type=file]", ".uploading", "progress", "[role=status]", "[role=alert]"]
     .map((selector) => form.querySelector(selector));
@@ -41,7 +42,8 @@ function upload(form) {
   request.onload = () => {
     if (request.status >= 400) return fail(request.response?.detail ?? `The upload failed (${request.status}).`);
     [box.hidden, input.value] = [true, ""];
-    location.assign(request.responseURL);
+    if (request.response) form.dispatchEvent(new CustomEvent("uploaded", { detail: request.response }));
+    else location.assign(request.responseURL);
   };
   request.open("POST", form.action);
   request.responseType = "json";

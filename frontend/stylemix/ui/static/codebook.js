@@ -244,7 +244,8 @@ function drawRespondents(used) {
   document.querySelector("#respondents").replaceChildren(
     element("div", { class: "columns" },
       chooser("id", "Column that identifies a respondent", "None: number the rows", unused, spec.id, (name) => (spec.id = name)),
-      chooser("filter", "Filter, for example to finished responses", "Choose a column", filterable, null,
+      chooser("weight", "Survey weight", "None: everyone counts the same", unused, spec.weight, (name) => (spec.weight = name || null)),
+      chooser("filter", "Filter, for example to finished only", "Choose a column", filterable, null,
         (name) => filter.set(name, columns.get(name).bars.map((bar) => bar.value)))),
     ...[...filter].map(kept));
 }

@@ -178,6 +178,14 @@ def test_anonymous_items_are_grouped_by_correlation():
     assert codebook.reversed == ["Q3"]
 
 
+def test_a_long_named_inventory_is_not_divided_unasked():
+    proposal = proposed(survey(np.hstack([positions(400, 20), positions(400, 20, seed=2)]), "neo"))
+    assert (list(proposal.codebook.scales), asked(proposal)) == (
+        ["neo_1", "neo_2"],
+        [("several_scales", "scales")],
+    )
+
+
 def test_rankings_allocations_timings_and_tick_boxes_are_not_scales():
     random = np.random.default_rng(1)
     rows = beside(

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter
 
 from stylemix.spec.errors import InputError
 from stylemix.surveys.cells import BLANKS, Key, key_of
@@ -70,16 +71,18 @@ def _strangeness(row: Row, below: list[Row]) -> list[bool]:
     """For each cell of `row` above numbers or repeating answers: is it unlike them?"""
     strange = []
     for at, cell in enumerate(row):
-        key = key_of(cell)
-        if key in BLANKS:
+        if (key := key_of(cell)) in BLANKS:
             continue
-        keys = [other for other in (key_of(each[at]) for each in below if each[at]) if other not in BLANKS]
-        numeric = sum(not isinstance(other, str) for other in keys) > len(keys) / 2
-        if numeric or len(set(keys)) <= len(keys) / 2 > 0:
+        keys = Counter[Key]()
+        for text, count in Counter(map(itemgetter(at), below)).items():
+            if (other := key_of(text)) not in BLANKS:
+                keys[other] += count
+        numeric = sum(count for other, count in keys.items() if not isinstance(other, str))
+        if numeric > keys.total() / 2 or len(keys) <= keys.total() / 2 > 0:
             if isinstance(key, str):
                 strange.append(key not in keys and (cell == "-" or not is_answer_word(cell)))
             else:
-                strange.append(key not in keys and len(set(keys)) < len(keys) / 10 and row.count(cell) == 1)
+                strange.append(key not in keys and len(keys) < keys.total() / 10 and row.count(cell) == 1)
     return strange
 
 

@@ -40,7 +40,8 @@ def private_content(column: Column) -> str | None:
     """What a column seems to hold, if it identifies people."""
     given = column.answered
     worded = given & np.isnan(column.numbers)
-    if worded.any():
+    # A cheap look first: the full patterns are slow to compile for thousands of columns.
+    if (column.matches(r"@|\d[.:°]|::") & worded).any():
         for content, pattern in _CONTENTS.items():
             if (column.matches(pattern) & given).any():
                 return content

@@ -136,6 +136,15 @@ class _Draft[C: Codebook]:
             if twins:
                 text = f"The file gives several columns one name. Here they are {listed(twins)}."
                 self._ask("duplicate_column", "scales", twins, text)
+        for stem in dict.fromkeys(block.split_from for block in blocks.values() if block.split_from):
+            parts = [name for name, block in blocks.items() if block.split_from == stem]
+            text = (
+                f"The items of '{stem}' are named as one scale, but correlate as {len(parts)}: "
+                f"{listed(parts)}."
+            )
+            self._ask(
+                "several_scales", "scales", [item for name in parts for item in codebook.scales[name]], text
+            )
         return blocks
 
     def _choose_formats(self, blocks: dict[str, Block]) -> dict[str, Guess]:

@@ -28,11 +28,12 @@ _ITEM_MARKS = re.compile(r"( \(\d+\))$|(?<=\d)[_. ]?(r|rev|reversed?|recoded|inv
 
 @dataclass(frozen=True)
 class Block:
-    """Items that seem to belong together."""
+    """Items that seem to belong together. `split_from` is a named scale that correlations alone divided."""
 
     name: str
     columns: list[Column]
     guess: Guess
+    split_from: str | None = None
 
 
 @dataclass(frozen=True)
@@ -240,7 +241,12 @@ def _blocks(stem: str, columns: list[Column]) -> list[Block]:
     if len(clusters) == 1:
         return [Block(stem, columns, guess)]
     return [
-        Block(f"{'scale' if anonymous else stem}_{number}", [columns[at] for at in cluster], guess)
+        Block(
+            f"{'scale' if anonymous else stem}_{number}",
+            [columns[at] for at in cluster],
+            guess,
+            None if anonymous else stem,
+        )
         for number, cluster in enumerate(clusters, 1)
     ]
 

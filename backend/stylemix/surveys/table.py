@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -236,10 +237,14 @@ class Table:
     def from_parquet(cls, content: bytes) -> Table:
         metadata = pq.read_metadata(pa.BufferReader(content))
         stored = _Stored.model_validate_json(metadata.metadata[b"stylemix"])
+        file = pq.ParquetFile(
+            pa.BufferReader(content), metadata=metadata, read_dictionary=metadata.schema.names
+        )
+        reading = Lock()
 
         def load(position: int) -> Column:
-            file = pq.ParquetFile(pa.BufferReader(content), metadata=metadata, read_dictionary=[position])
-            cells = file.read([str(position)], use_threads=False).column(0)
+            with reading:
+                cells = file.read([str(position)], use_threads=False).column(0)
             return Column.encode(stored.headings[position], cells.combine_chunks())
 
         return cls(stored.source, stored.headings, metadata.num_rows, load)

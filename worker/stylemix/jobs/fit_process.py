@@ -13,8 +13,6 @@ import psutil
 from stylemix.analysis.steps import StepOutput
 from stylemix.jobs.fit_main import OUT_OF_MEMORY_STATUS, WARM, Request
 
-_LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
-
 
 class FitProcess:
     """Starts at once, and serves one request after another until it dies or is killed."""
@@ -29,7 +27,9 @@ class FitProcess:
         self._process = psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0)
         with suppress(psutil.Error):
             # Pages come before fits.
-            self._process.nice(_LOW_PRIORITY)
+            self._process.nice(
+                psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else self._process.nice() + 10
+            )
         threading.Thread(target=self._listen, daemon=True).start()
 
     @property
@@ -65,7 +65,7 @@ class FitProcess:
     def _family(self) -> list[psutil.Process]:
         # On Windows a virtual environment's python.exe is a launcher, and its child does the work.
         try:
-            return [self._process, *(self._process.children() if sys.platform == "win32" else [])]
+            return [self._process, *(self._process.children() if psutil.WINDOWS else [])]
         except psutil.Error:
             return []
 

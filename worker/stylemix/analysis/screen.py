@@ -8,6 +8,9 @@ from stylemix.analysis.steps import Outcome, Probe
 from stylemix.spec.result import Claim, ModelResult
 from stylemix.spec.specification import Spec
 
+# A difference in BIC (Kass & Raftery 1995).
+STRONG_EVIDENCE = 10.0
+
 
 class Screen:
     """`models` holds those of `keys` that were fitted, and `compared` those that the verdict may weigh."""
@@ -20,18 +23,32 @@ class Screen:
         self.compared = {
             key: model
             for key, model in self.models.items()
-            if model.continuous == continuous and model.claim != "exploration"
+            if model.continuous == continuous and model.claim != "exploration" and self._earns_its_place(key)
         }
 
     def best(self, *claims: Claim) -> str | None:
-        """The compared model with the lowest BIC, of those that make one of these claims, or of all."""
-        keys = [key for key, model in self.compared.items() if not claims or model.claim in claims]
-        return min(keys, key=self.bic, default=None)
+        """Of the compared models that make one of these claims, that with the lowest BIC.
+
+        With no claims, the leader of all. BIC is harsh on a mixture's many parameters, so the best mixture
+        leads if it beats every one-class model by the sample-size-adjusted BIC. That does not hold for a
+        third numbered class, since one more free class can nearly always be found.
+        """
+        if claims:
+            return min(self.claiming(*claims), key=self.bic, default=None)
+        if mixture := self.best("groups"):
+            criterion = self.bic if "3" in self.models[mixture].classes else self.adjusted_bic
+            if all(criterion(mixture) < criterion(key) for key in self.claiming("none", "degree")):
+                return mixture
+        return self.best("none", "degree")
+
+    def claiming(self, *claims: Claim) -> list[str]:
+        return [key for key, model in self.compared.items() if model.claim in claims]
 
     def bic(self, key: str) -> float:
-        bic = self.models[key].bic
-        assert bic is not None
-        return bic
+        return self.models[key].bic or 0.0
+
+    def adjusted_bic(self, key: str) -> float:
+        return self.models[key].adjusted_bic or 0.0
 
     def probed(self, probe: Probe) -> dict[str, ModelResult]:
         """The results of one kind of probe, by the model that was changed."""
@@ -42,6 +59,11 @@ class Screen:
         """The suitable one-class models that were not compared."""
         usual = [model for model in offered_models(self.spec) if model.by_default and len(model.classes) == 1]
         return [model.key for model in usual if model.key not in self.compared]
+
+    def _earns_its_place(self, key: str) -> bool:
+        """A careless class counts only on very strong evidence, as it can stand in for any slight misfit."""
+        base = key.removesuffix("+careless")
+        return base == key or base not in self.models or self.bic(key) < self.bic(base) - STRONG_EVIDENCE
 
     def _result(self, step: str) -> ModelResult | None:
         outcome = self._finished.get(step)

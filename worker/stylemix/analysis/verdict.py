@@ -10,8 +10,8 @@ from stylemix.engine.estimation.cross_validation import HeldOut
 from stylemix.engine.summaries.criteria import predictive
 from stylemix.spec.result import Claim, ModelResult, VerdictOutcome
 
-# Cross-validation speaks when a difference exceeds this many standard errors.
-CLEAR = 2.0
+# In standard errors of cross-validation: enough to confirm the lead by BIC, and enough to dispute it.
+CONFIRMS, DISPUTES = 1.0, 2.0
 # With fewer respondents, finding no style says little.
 ENOUGH_RESPONDENTS = 200
 
@@ -27,17 +27,16 @@ Doubt = Literal[
 
 @dataclass(frozen=True)
 class Contest:
-    """How far `model` is ahead of `other`: in BIC, and in standard errors of cross-validation."""
+    """`errors` is how far `model` predicts better than all its rivals, of which `other` has the best BIC."""
 
     model: str
     other: str
-    bic: float
     errors: float
 
 
 @dataclass(frozen=True)
 class Decision:
-    """`explained_by` is a probe that did better than the model in the lead."""
+    """`explained_by` is a probe that did better than a model with a richer claim."""
 
     outcome: VerdictOutcome
     model: str
@@ -47,71 +46,70 @@ class Decision:
 
 
 def decide(screen: Screen, held_out: Mapping[str, HeldOut], respondents: int) -> Decision:
-    """Each claim must beat all simpler ones, and their probes, by BIC and then by cross-validation."""
-
-    def contest(model: str, *claims: Claim) -> Contest:
-        """Against the best of the others by each criterion."""
-        others = [key for key, other in screen.compared.items() if other.claim in claims]
-        by_bic = min(others, key=screen.bic)
-        ours, theirs = (
-            held_out[model],
-            min((held_out[key] for key in others), key=lambda each: predictive(*each).value),
+    """From the richest claim down: each must beat the simpler ones and their probes, by both criteria."""
+    plain = screen.best("none")
+    if not (plain and screen.best("degree", "groups")):
+        return Decision(
+            "unclear", screen.best() or min(screen.models, key=screen.bic), doubt="too_few_models"
         )
-        gap = predictive(theirs.log_likelihood - ours.log_likelihood, ours.weights, ours.squared_weights)
-        return Contest(model, by_bic, screen.bic(by_bic) - screen.bic(model), gap.value / max(gap.se, 1e-9))
-
-    leader, plain = screen.best(), screen.best("none")
-    one_class, mixture = screen.best("none", "degree"), screen.best("groups")
-    if not (leader and plain and one_class and screen.best("degree", "groups")):
-        return Decision("unclear", leader or min(screen.models, key=screen.bic), doubt="too_few_models")
 
     explained_by = None
-    if mixture:
-        against = contest(mixture, "none", "degree")
-        explained_by = _better_probe(screen, mixture, "none", "degree")
-        if leader == mixture and not explained_by:
-            doubt: Doubt | None = None
-            if screen.missing_rivals:
-                doubt = "missing_rivals"
-            elif not screen.models[mixture].diagnostics.converged:
-                doubt = "not_repeated"
-            elif against.errors < CLEAR:
-                doubt = "criteria_disagree"
-            return Decision("unclear" if doubt else "groups", mixture, against, doubt)
-        if leader == mixture and explained_by and explained_by[0] == "split":
-            return Decision("unclear", one_class, against, "two_topics", explained_by)
-        if against.errors > CLEAR and not explained_by:
-            return Decision("unclear", one_class, against, "criteria_disagree")
-        explained_by = explained_by if leader == mixture else None
+    ladder: tuple[tuple[Claim, tuple[Claim, ...]], ...] = (
+        ("groups", ("none", "degree")),
+        ("degree", ("none",)),
+    )
+    for claim, simpler in ladder:
+        model, fallback = screen.best(claim), screen.best(*simpler) or plain
+        if model is None:
+            continue
+        leads = model == (screen.best() if claim == "groups" else screen.best("none", "degree"))
+        contest = _contest(screen, held_out, model, simpler)
+        if not leads and contest.errors <= DISPUTES:
+            continue
+        if instead := _better_probe(screen, model, simpler):
+            if instead[0] == "split":
+                return Decision("unclear", fallback, contest, "two_topics", instead)
+            explained_by = instead
+            continue
+        doubt: Doubt | None = None
+        if claim == "groups" and screen.missing_rivals:
+            doubt = "missing_rivals"
+        elif not leads or contest.errors < CONFIRMS:
+            doubt = "criteria_disagree"
+        elif claim == "groups" and not screen.models[model].diagnostics.converged:
+            doubt = "not_repeated"
+        outcome: VerdictOutcome = "unclear" if doubt else "groups" if claim == "groups" else "degree"
+        return Decision(outcome, model if leads else fallback, contest, doubt, explained_by)
 
-    if one_class != plain:
-        against = contest(one_class, "none")
-        instead = _better_probe(screen, one_class, "none")
-        if instead and instead[0] == "split":
-            return Decision("unclear", plain, against, "two_topics", instead)
-        if not instead:
-            if against.errors < CLEAR:
-                return Decision("unclear", one_class, against, "criteria_disagree")
-            return Decision("degree", one_class, against, explained_by=explained_by)
-        explained_by = instead
-
-    against = contest(plain, "degree", "groups")
+    contest = _contest(screen, held_out, plain, ("degree", "groups"))
     if respondents < ENOUGH_RESPONDENTS:
-        return Decision("unclear", plain, against, "too_few_respondents")
-    if against.errors < -CLEAR and not explained_by and not _better_probe(screen, against.other, "none"):
-        return Decision("unclear", plain, against, "criteria_disagree")
-    return Decision("none", plain, against, explained_by=explained_by)
+        return Decision("unclear", plain, contest, "too_few_respondents")
+    if not screen.best("degree"):
+        return Decision("unclear", plain, contest, "too_few_models")
+    return Decision("none", plain, None if explained_by else contest, explained_by=explained_by)
 
 
-def _better_probe(screen: Screen, model: str, *claims: Claim) -> tuple[Probe, ModelResult] | None:
-    """The best probe of a model with one of these claims, if it beats both `model` and its own base."""
+def _contest(
+    screen: Screen, held_out: Mapping[str, HeldOut], model: str, claims: tuple[Claim, ...]
+) -> Contest:
+    rivals = screen.claiming(*claims)
+    ours, theirs = (
+        held_out[model],
+        min((held_out[key] for key in rivals), key=lambda each: predictive(*each).value),
+    )
+    gap = predictive(theirs.log_likelihood - ours.log_likelihood, ours.weights, ours.squared_weights)
+    return Contest(model, min(rivals, key=screen.bic), gap.value / max(gap.se, 1e-9))
+
+
+def _better_probe(screen: Screen, model: str, claims: tuple[Claim, ...]) -> tuple[Probe, ModelResult] | None:
+    """The best probe of a model with one of these claims, if it beats its own base and also `model`."""
     kinds: tuple[Probe, ...] = ("uneven", "split", "careless")
     better = [
-        (result.bic, kind, result)
+        (kind, result)
         for kind in kinds
         for base, result in screen.probed(kind).items()
         if result.claim in claims
-        and result.bic is not None
-        and result.bic < min(screen.bic(model), screen.bic(base))
+        and (result.bic or 0) < screen.bic(base)
+        and (result.adjusted_bic or 0) < screen.adjusted_bic(model)
     ]
-    return min(better, key=lambda entry: entry[0])[1:] if better else None
+    return min(better, key=lambda entry: entry[1].bic or 0, default=None)

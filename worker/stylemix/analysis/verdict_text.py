@@ -1,9 +1,9 @@
 """The verdict in plain words: whether to trust the run, the finding, its size, and what to do."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Container, Mapping
 
 from stylemix.analysis.screen import Screen
-from stylemix.analysis.verdict import CLEAR, ENOUGH_RESPONDENTS, Contest, Decision
+from stylemix.analysis.verdict import CONFIRMS, ENOUGH_RESPONDENTS, Contest, Decision
 from stylemix.engine.models.more_classes import CARELESS
 from stylemix.engine.models.nodes import EXTREMITY, MIDDLE_PULL, SKIPPING
 from stylemix.spec.result import ModelResult, Verdict
@@ -49,7 +49,7 @@ def word_verdict(decision: Decision, screen: Screen, models: Mapping[str, ModelR
         and screen.models[decision.contest.model].claim == "groups"
     ):
         headline = "These data do not settle whether respondents fall into groups."
-    size = _size(decision, model)
+    size = _size(decision, model, screen.spec.scales or ())
     if careless is not None:
         size += f" About {careless:.0%} answer without regard to what the items say."
     paragraphs = [
@@ -70,7 +70,7 @@ def word_verdict(decision: Decision, screen: Screen, models: Mapping[str, ModelR
 
 
 def _trust(screen: Screen, models: Mapping[str, ModelResult], model: ModelResult) -> str:
-    count, failed = len(screen.compared), [each.title for each in models.values() if each.error]
+    count, failed = len(screen.models), [each.title for each in models.values() if each.error]
     parts = [f"{count} models were compared." if count > 1 else "One model was fitted."]
     if failed:
         parts.append(f"These could not be fitted: {'; '.join(failed)}.")
@@ -94,27 +94,31 @@ def _evidence(decision: Decision, screen: Screen) -> str:
             parts.append("But a model with one more topic does better still.")
             parts += [note.text for note in result.notes]
         else:
-            parts.append(f"Some richer models score well only because of {_EXPLANATIONS[kind]}.")
+            parts.append(f"A richer model scores well, but {_EXPLANATIONS[kind]} would explain that better.")
     return " ".join(parts)
 
 
 def _describe(contest: Contest, screen: Screen) -> str:
-    ours, theirs = screen.models[contest.model].title, screen.models[contest.other].title
-    place = "ahead of" if contest.bic > 0 else "behind"
+    def lead(criterion: Callable[[str], float]) -> str:
+        gap = criterion(contest.other) - criterion(contest.model)
+        return f"{abs(gap):,.0f} points {'ahead' if gap > 0 else 'behind'}"
+
+    ours, theirs = screen.models[contest.model], screen.models[contest.other]
+    adjusted = f", and {lead(screen.adjusted_bic)} by adjusted BIC" if ours.claim == "groups" else ""
     predicts = (
         f"it does {'better' if contest.errors > 0 else 'worse'}, by {abs(contest.errors):.1f} standard errors"
     )
-    if abs(contest.errors) < CLEAR:
+    if abs(contest.errors) < CONFIRMS:
         predicts = "there is no clear difference"
     return (
-        f"By BIC, “{ours}” is {abs(contest.bic):,.0f} points {place} “{theirs}”. "
+        f"Against “{theirs.title}”, “{ours.title}” is {lead(screen.bic)} by BIC{adjusted}. "
         f"In predicting respondents who were held out of the fit, {predicts}."
     )
 
 
-def _size(decision: Decision, model: ModelResult) -> str:
+def _size(decision: Decision, model: ModelResult, scales: Container[str]) -> str:
     if decision.outcome == "degree":
-        styles = [_STYLES[trait] for trait in model.traits if trait in _STYLES]
+        styles = [_STYLES.get(trait, f"“{trait}”") for trait in model.traits if trait not in scales]
         return f"They differ in {' and in '.join(styles or ['how widely they spread their marks'])}."
     if decision.outcome != "groups":
         return ""

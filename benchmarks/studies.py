@@ -1,0 +1,61 @@
+"""What the simulation studies share: resumable runs, fitting a simulated survey, and printing tables."""
+
+import argparse
+import json
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from stylemix.analysis.runtime import configure_process
+
+configure_process()
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+RUNS = Path(__file__).parent / "runs"
+
+
+def run_study(name, cells, run, runs, first_seed=1000):
+    """`run(cell, seed)` gives a JSON object. Returns them by cell; those in `runs/` are not run again."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--runs", type=int, default=runs)
+    parser.add_argument("--first-seed", type=int, default=first_seed)
+    parser.add_argument("--processes", type=int, default=1)
+    parser.add_argument("--only", default="", help="Run only the cells whose names hold this text.")
+    options = parser.parse_args()
+    seeds = range(options.first_seed, options.first_seed + options.runs)
+    cells = [cell for cell in cells if options.only in cell]
+
+    log = RUNS / f"{name}.jsonl"
+    RUNS.mkdir(exist_ok=True)
+    log.touch()
+    done = {(entry["cell"], entry["seed"]): entry for entry in map(json.loads, log.read_text().splitlines())}
+    wanted = [(cell, seed) for seed in seeds for cell in cells if (cell, seed) not in done]
+    with ProcessPoolExecutor(options.processes) as pool, log.open("a", buffering=1) as file:
+        for (cell, seed), entry in zip(wanted, pool.map(run, *zip(*wanted, strict=True)), strict=True):
+            done[cell, seed] = {"cell": cell, "seed": seed} | entry
+            print(json.dumps(done[cell, seed]), file=file)
+    return {cell: [done[cell, seed] for seed in seeds] for cell in cells}
+
+
+def analyse(csv, spec, screen_only=False, threads=1, **changes):
+    """The result and the files of an analysis of a CSV file's bytes."""
+    from stylemix.analysis.plan import SCREEN, next_steps
+    from stylemix.analysis.prepare import prepare
+    from stylemix.analysis.run import run_step
+    from stylemix.analysis.steps import RESULT_FILE, StepInputs
+    from stylemix.spec.result import Result
+    from stylemix.spec.specification import Spec
+    from stylemix.surveys.reading import read_table
+
+    spec, answers = prepare(read_table(csv, "survey.csv"), Spec.parse(dict(spec) | changes))
+    finished, files = {}, {}
+    while not (screen_only and SCREEN in finished) and (steps := next_steps(spec, finished)):
+        output = run_step(steps[0], StepInputs(spec, answers, finished, files, threads))
+        finished[steps[0].key] = output.outcome
+        files |= output.files
+    return Result.model_validate_json(files[RESULT_FILE]), files
+
+
+def print_table(header, rows):
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(map(str, row)), "|")
+    print()

@@ -28,6 +28,16 @@ class ClassPosteriors(NamedTuple):
     precision: Floats  # (patterns,) of continuous answers
 
 
+class ComponentPosteriors(NamedTuple):
+    """The same by component: a class, or for a class with heavy tails one level of its precision."""
+
+    groups: Integers  # (components,) each one's class
+    precisions: Floats  # (components,)
+    membership: Floats  # (patterns, components)
+    means: Floats  # (patterns, components, traits)
+    variances: Floats  # the same, or (patterns, components, traits, traits) for the whole covariance
+
+
 class Likelihood:
     """Log-likelihoods are on the scale of the answers. Safe to call from several threads.
 
@@ -91,18 +101,24 @@ class Likelihood:
     def value(self, theta: Floats) -> float:
         return float(self.patterns.weights @ self.pointwise(theta))
 
-    def posteriors(self, theta: Floats) -> ClassPosteriors:
+    def components(self, theta: Floats, whole: bool = False) -> ComponentPosteriors:
         work, out = self._scratch()
         components, blocks = self._layout.components, len(self._blocks.weights)
         shape = blocks, len(components), len(self.structure.traits), LANES
-        out = Posteriors(out.log_likelihood, np.empty((*shape[:2], LANES)), np.empty(shape), np.empty(shape))
+        second = np.empty((*shape[:2], shape[2] ** (2 if whole else 1), LANES))
+        out = Posteriors(out.log_likelihood, np.empty((*shape[:2], LANES)), np.empty(shape), second)
         log_likelihood(theta, 1.0, self._layout, self._blocks, work, out, _NO_GRADIENT)
         chance, means, variances = (
             np.moveaxis(part, -1, 1).reshape(-1, *part.shape[1:-1])[: len(self.patterns)] for part in out[1:]
         )
-        precision = chance @ components["precision"]
-        starts = np.flatnonzero(np.diff(components["group"], prepend=-1))
-        if len(starts) == len(components):
+        variances = variances.reshape(*means.shape, -1) if whole else variances
+        return ComponentPosteriors(components["group"], components["precision"], chance, means, variances)
+
+    def posteriors(self, theta: Floats) -> ClassPosteriors:
+        groups, precisions, chance, means, variances = self.components(theta)
+        precision = chance @ precisions
+        starts = np.flatnonzero(np.diff(groups, prepend=-1))
+        if len(starts) == len(groups):
             return ClassPosteriors(chance, means, variances, precision)
         membership = np.add.reduceat(chance, starts, axis=1)
         first, second = (

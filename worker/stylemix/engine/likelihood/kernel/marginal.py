@@ -143,11 +143,15 @@ def _weigh_components(theta: Array, layout: Layout, blocks: Blocks, block: int, 
 
 @compiled
 def _keep_posteriors(block: int, work: Workspace, out: Posteriors) -> None:
+    traits = out.means.shape[2]
+    width = out.variances.shape[2] // traits  # of a row of the covariance: all of it, or its diagonal
     for index in range(len(work.membership)):
         store(out.membership, (block, index), load(work.membership, index))
-        for trait in range(out.means.shape[2]):
+        for trait in range(traits):
             store(out.means, (block, index, trait), load(work.mean, (index, trait)))
-            store(out.variances, (block, index, trait), load(work.covariance, (index, trait, trait)))
+            for at in range(width):
+                covariance = load(work.covariance, (index, trait, at if width > 1 else trait))
+                store(out.variances, (block, index, trait * width + at), covariance)
 
 
 @compiled

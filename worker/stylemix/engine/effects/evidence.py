@@ -1,0 +1,131 @@
+"""What each respondent's answers say of their class and traits, apart from any population."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from stylemix.engine.arrays import Flags, Floats, Integers
+from stylemix.engine.likelihood.marginal import Likelihood
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.structure import Structure
+
+# A heavy-tailed class's style, as one more trait: minus the logarithm of a respondent's precision.
+SPREAD = "spread of marks"
+_PIECE = 2048
+
+
+class Population(NamedTuple):
+    """What one draw of the parameters says of classes and traits."""
+
+    shares: Floats
+    means: Floats  # (classes, traits)
+    sds: Floats
+    correlations: Floats
+
+
+class Evidence(NamedTuple):
+    """In each class, the log-likelihood is constant + shift z - z precision z / 2.
+
+    z is the traits in the class's own SDs from its own means. This Gaussian has the posterior's moments.
+    """
+
+    rows: slice
+    constant: Floats  # (respondents, classes)
+    shift: Floats  # (respondents, classes, traits)
+    precision: Floats  # (respondents, classes, traits, traits)
+
+
+class Measurement:
+    """A fitted model and its respondents.
+
+    `measured` (classes, traits) tells which classes' answers depend on a trait. A trait is `linked` if those
+    classes share nodes for it, without which their levels of it cannot be compared.
+    """
+
+    def __init__(self, structure: Structure, patterns: Patterns, points: Integers, rows: Integers) -> None:
+        """`rows` has each respondent's pattern."""
+        self.structure, self._patterns, self._points, self.rows = structure, patterns, points, rows
+        self._pieces = [Likelihood(structure, each, points) for each in patterns.take(rows).pieces(_PIECE)]
+        self._tails = [structure.tail_position(name) for name in structure.class_names]
+        self._has_spread = any(tail is not None for tail in self._tails)
+        self.traits = (*structure.traits, *[SPREAD] * self._has_spread)
+        slopes = [
+            [_slopes(structure, group, trait) for trait in range(len(structure.traits))]
+            + [{tail} - {None}] * self._has_spread
+            for group, tail in enumerate(self._tails)
+        ]
+        self.measured: Flags = np.array([list(map(bool, row)) for row in slopes])
+        self.linked: Flags = np.array(
+            [_are_linked(list(filter(None, each))) for each in zip(*slopes, strict=True)]
+        )
+
+    def of(self, respondents: Integers) -> "Measurement":
+        return Measurement(self.structure, self._patterns, self._points, self.rows[respondents])
+
+    def population(self, theta: Floats) -> Population:
+        structure, own = self.structure, len(self.structure.traits)
+        means, sds = np.zeros(self.measured.shape), np.ones(self.measured.shape)
+        for group, name in enumerate(structure.class_names):
+            means[group, :own], sds[group, :own] = (theta[at] for at in structure.trait_positions(name))
+        correlations = np.eye(len(self.traits))
+        correlations[:own, :own] = structure.correlation_matrix(theta)
+        return Population(np.exp(theta[structure.log_shares]), means, sds, correlations)
+
+    def evidence(self, theta: Floats) -> Iterator[Evidence]:
+        """In pieces of respondents. It is the posterior with the population divided out."""
+        population = self.population(theta)
+        for number, likelihood in enumerate(self._pieces):
+            chances, means, covariances = self._moments(likelihood, theta)
+            means = (means - population.means) / population.sds
+            precision = np.linalg.inv(covariances) * population.sds[:, None] * population.sds[..., None]
+            shift = np.matvec(precision, means)
+            volume = np.linalg.slogdet(precision)[1] + np.linalg.slogdet(population.correlations)[1]
+            yield Evidence(
+                slice(number * _PIECE, (number + 1) * _PIECE),
+                np.log(chances / population.shares) + (volume - np.vecdot(means, shift)) / 2,
+                shift,
+                precision - np.linalg.inv(population.correlations),
+            )
+
+    def _moments(self, likelihood: Likelihood, theta: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each class's posterior probability, and the traits' means and covariances within it."""
+        groups, precisions, chances, means, covariances = likelihood.components(theta, whole=True)
+        if not self._has_spread:
+            return chances, means, covariances
+        means = np.pad(means, ((0, 0), (0, 0), (0, 1)))
+        covariances = np.pad(covariances, ((0, 0), (0, 0), (0, 1), (0, 1)))
+        for group, tail in enumerate(self._tails):
+            own = groups == group
+            if tail is None:
+                covariances[:, own, -1, -1] = 1
+                continue
+            spread = -np.log(precisions[own])
+            prior = np.exp(theta[tail] / 2 * (1 - spread - precisions[own]))
+            spread -= np.average(spread, weights=prior)
+            means[:, own, -1] = spread / np.sqrt(np.average(spread**2, weights=prior))
+            # All of a respondent's probability can lie on one level of the grid.
+            covariances[:, own, -1, -1] = 1e-4
+        starts = np.flatnonzero(np.diff(groups, prepend=-1))
+        totals = np.add.reduceat(chances, starts, axis=1)
+        parts = (chances / totals[:, groups])[..., None]
+        first = np.add.reduceat(parts * means, starts, axis=1)
+        second = np.add.reduceat(parts[..., None] * (covariances + outer(means)), starts, axis=1)
+        return totals, first, second - outer(first)
+
+
+def outer(vectors: Floats) -> Floats:
+    return np.asarray(vectors[..., None] * vectors[..., None, :])
+
+
+def _slopes(structure: Structure, group: int, trait: int) -> set[int | None]:
+    pairs = (zip(placed.traits, placed.slopes, strict=True) for placed in structure.nodes[group])
+    return {slope for each in pairs for on, slope in each if on == trait}
+
+
+def _are_linked(slopes: list[set[int | None]]) -> bool:
+    reached = set(slopes[0])
+    for each in slopes * len(slopes):
+        if reached & each:
+            reached |= each
+    return all(each <= reached for each in slopes)

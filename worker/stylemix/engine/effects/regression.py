@@ -1,0 +1,229 @@
+"""Regress class and traits together on covariates, with the item parameters held at their estimates.
+
+A respondent with covariates x is in class c with log odds `intercepts[c] + x odds[:, c]`, and then has
+normal traits round `offsets[c] + x slopes`. The likelihood is that of the answers, so neither
+misclassification nor the shrinkage of scores enters. See docs/consequences.md.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import log_softmax, softmax
+
+from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.effects.evidence import Evidence, Measurement, Population, outer
+
+# Very wide normal priors keep the fit finite where a group has nobody in some class.
+_ODDS_SD, _TRAIT_SD = 5.0, 3.0
+_MOST_STEPS, _SETTLED = 60, 1e-4
+_MOST_EXPLAINED = 0.9
+# How the fit moves with the item parameters is measured on about this many respondents.
+_TRIED = 4000
+
+
+class Coefficients(NamedTuple):
+    """Log odds are against the first class. The covariates are centred."""
+
+    intercepts: Floats  # (classes - 1,)
+    odds: Floats  # (covariates, classes - 1)
+    offsets: Floats  # (classes, traits)
+    slopes: Floats  # (covariates, traits)
+
+    @property
+    def flat(self) -> Floats:
+        return np.concatenate([part.ravel() for part in self])
+
+    def moved(self, step: Floats) -> "Coefficients":
+        steps = np.split(step, np.cumsum([part.size for part in self])[:-1])
+        return Coefficients(*(part + by.reshape(part.shape) for part, by in zip(self, steps, strict=True)))
+
+    def log_shares(self, design: Floats) -> Floats:
+        odds = np.column_stack([np.zeros(len(design)), self.intercepts + design @ self.odds])
+        return np.asarray(log_softmax(odds, axis=1))
+
+
+class Conditioned(NamedTuple):
+    """The posterior given answers and covariates. `pull` is the gradient for the prior mean."""
+
+    rows: slice
+    shares: Floats  # (respondents, classes), before the answers
+    membership: Floats
+    means: Floats  # (respondents, classes, traits)
+    covariances: Floats
+    pull: Floats
+    prior_precision: Floats  # (classes, traits, traits)
+
+
+@dataclass(frozen=True)
+class Regression:
+    """`covariance` holds with the item parameters known. `redrawn` is the fit at each draw of them."""
+
+    coefficients: Coefficients
+    population: Population
+    covariance: Floats
+    redrawn: list[tuple[Coefficients, Population]]
+    converged: bool
+
+    def estimate(self, quantity: Callable[[Coefficients, Population], Floats]) -> tuple[Floats, Floats]:
+        """The value and the variance of a quantity of any shape, by the delta method."""
+        value, step = quantity(self.coefficients, self.population), 1e-6
+        steps = step * np.eye(len(self.covariance))
+        nearby = np.array([quantity(self.coefficients.moved(each), self.population) for each in steps])
+        slopes = (nearby - value) / step
+        variance = (np.tensordot(self.covariance, slopes, 1) * slopes).sum(axis=0)
+        return value, variance + np.var([quantity(*each) for each in self.redrawn], axis=0, ddof=1)
+
+
+def regress(
+    measurement: Measurement, draws: Floats, designs: Sequence[Floats], weights: Floats
+) -> list[Regression]:
+    """One fit for each (respondents, covariates) design. `draws` is theta's estimate, then draws."""
+    populations = [measurement.population(theta) for theta in draws]
+    evidence = list(measurement.evidence(draws[0]))
+    fits = [_climb(evidence, populations[0], design, weights) for design in designs]
+
+    tried: Integers = np.argsort(measurement.rows, kind="stable")[:: -(-len(weights) // _TRIED)]
+    few, their_weights = measurement.of(tried), weights[tried] * weights.sum() / weights[tried].sum()
+    steps: list[list[Floats]] = [[] for _ in designs]
+    for theta, population in zip(draws, populations, strict=True):
+        evidence = list(few.evidence(theta))
+        for own, fit, design in zip(steps, fits, designs, strict=True):
+            x = design[tried]
+            pieces = condition(evidence, population, fit.coefficients, x, their_weights)
+            own.append(fit.inverse @ sum(_gradient(p, x[p.rows], their_weights[p.rows]) for p in pieces))
+    return [
+        Regression(
+            fit.coefficients,
+            populations[0],
+            fit.inverse @ fit.spread @ fit.inverse,
+            [(fit.coefficients.moved(step - own[0]), p) for step, p in zip(own, populations, strict=True)][
+                1:
+            ],
+            fit.converged,
+        )
+        for own, fit in zip(steps, fits, strict=True)
+    ]
+
+
+def condition(
+    evidence: Iterable[Evidence],
+    population: Population,
+    coefficients: Coefficients,
+    design: Floats,
+    weights: Floats,
+) -> Iterator[Conditioned]:
+    log_shares = coefficients.log_shares(design)
+    explained = design @ coefficients.slopes
+    by_class = np.exp(log_shares).T * weights
+    residual = np.array([_unexplained(population.correlations, explained, each) for each in by_class])
+    prior_precision = np.linalg.inv(residual)
+    for rows, constant, shift, precision in evidence:
+        prior_means = coefficients.offsets + explained[rows, None]
+        prior_shift = np.matvec(prior_precision, prior_means)
+        covariances = np.linalg.inv(precision + prior_precision)
+        means = np.matvec(covariances, shift + prior_shift)
+        volume = np.linalg.slogdet(covariances)[1] - np.linalg.slogdet(residual)[1]
+        fit = (
+            constant
+            + (np.vecdot(means, shift + prior_shift) - np.vecdot(prior_means, prior_shift) + volume) / 2
+        )
+        membership = softmax(log_shares[rows] + fit, axis=1)
+        pull = np.matvec(prior_precision, means) - prior_shift
+        yield Conditioned(
+            rows, np.exp(log_shares[rows]), membership, means, covariances, pull, prior_precision
+        )
+
+
+def _unexplained(correlations: Floats, explained: Floats, weights: Floats) -> Floats:
+    """The model fixes the traits' whole covariance, so the residual is what the covariates leave."""
+    root = np.linalg.cholesky(correlations)
+    centred = (explained - np.average(explained, axis=0, weights=weights)) @ np.linalg.inv(root).T
+    parts, axes = np.linalg.eigh((centred.T * weights) @ centred / weights.sum())
+    return np.asarray((root @ axes * (1 - np.minimum(parts, _MOST_EXPLAINED))) @ (root @ axes).T)
+
+
+class _Peak(NamedTuple):
+    """`inverse` is that of the information, and `spread` the variance of the gradient."""
+
+    coefficients: Coefficients
+    inverse: Floats
+    spread: Floats
+    converged: bool
+
+
+def _climb(evidence: Sequence[Evidence], population: Population, design: Floats, weights: Floats) -> _Peak:
+    """Newton's method, with steps that are held within a reach, which halves when they turn back."""
+    (classes, traits), columns = population.means.shape, design.shape[1]
+    coefficients = Coefficients(
+        np.log(population.shares[1:] / population.shares[0]),
+        np.zeros((columns, classes - 1)),
+        np.zeros((classes, traits)),
+        np.zeros((columns, traits)),
+    )
+    ridge = np.repeat(
+        [_ODDS_SD**-2, _TRAIT_SD**-2], [(1 + columns) * (classes - 1), (classes + columns) * traits]
+    )
+    reach, last = 1.0, np.zeros(ridge.size)
+    for _ in range(_MOST_STEPS):
+        gradient, information, spread = -ridge * coefficients.flat, np.diag(ridge), np.diag(ridge)
+        for piece in condition(evidence, population, coefficients, design, weights):
+            x, own = design[piece.rows], weights[piece.rows]
+            gradient += _gradient(piece, x, own)
+            _add_curvature(piece, x, own, information, spread)
+        curvature, axes = np.linalg.eigh(information)
+        inverse = axes / np.maximum(np.abs(curvature), ridge.min()) @ axes.T
+        step = inverse @ gradient
+        converged = bool(step @ gradient < _SETTLED)
+        reach = reach / 2 if last @ gradient < 0 else min(1.5 * reach, 1)
+        last = step * min(1, reach / max(np.abs(step).max(), 1e-12))
+        coefficients = coefficients.moved(last)
+        if converged:
+            break
+    return _Peak(coefficients, inverse, spread, converged)
+
+
+def _gradient(piece: Conditioned, design: Floats, weights: Floats) -> Floats:
+    surplus = (weights[:, None] * (piece.membership - piece.shares))[:, 1:]
+    pull = (weights[:, None] * piece.membership)[..., None] * piece.pull
+    return Coefficients(
+        surplus.sum(axis=0), design.T @ surplus, pull.sum(axis=0), design.T @ pull.sum(axis=1)
+    ).flat
+
+
+def _add_curvature(
+    piece: Conditioned, design: Floats, weights: Floats, information: Floats, spread: Floats
+) -> None:
+    """The information is what it would be with the classes known, less the gradient's variance over them."""
+    size, classes = piece.shares.shape
+    for_odds, shares = np.column_stack([np.ones(size), design]), piece.shares[:, 1:]
+    first_trait = for_odds.shape[1] * (classes - 1)
+    known = shares[..., None] * np.eye(classes - 1) - outer(shares)
+    information[:first_trait, :first_trait] += _sum_of_kron(for_odds, known, weights)
+    scores = np.zeros((size, len(information)))
+    for group, is_class in enumerate(np.eye(classes)):
+        for_traits, chance = (
+            np.column_stack([np.tile(is_class, (size, 1)), design]),
+            piece.membership[:, group],
+        )
+        prior = piece.prior_precision[group]
+        known = prior - prior @ piece.covariances[:, group] @ prior
+        information[first_trait:, first_trait:] += _sum_of_kron(for_traits, known, weights * chance)
+        own = np.hstack([_kron(for_odds, is_class[1:] - shares), _kron(for_traits, piece.pull[:, group])])
+        information -= (own.T * (weights * chance)) @ own
+        scores += chance[:, None] * own
+    information += (scores.T * weights) @ scores
+    spread += (scores.T * weights**2) @ scores
+
+
+def _kron(left: Floats, right: Floats) -> Floats:
+    """The Kronecker product of each row."""
+    return np.asarray(left[..., None] * right[:, None]).reshape(len(left), -1)
+
+
+def _sum_of_kron(design: Floats, matrices: Floats, weights: Floats) -> Floats:
+    """The weighted sum over respondents of kron(x x', matrix)."""
+    columns, size = design.shape[1], matrices.shape[1]
+    total = (design.T * weights) @ _kron(design, matrices.reshape(len(design), -1))
+    return total.reshape(columns, columns, size, size).swapaxes(1, 2).reshape(columns * size, columns * size)

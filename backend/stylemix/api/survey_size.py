@@ -12,5 +12,5 @@ router = APIRouter(tags=["Analyses"])
 
 @router.post("/survey-size", status_code=202)
 def ask_survey_size(caller: SignedIn, project: EditableProject, planned: PlannedSurvey) -> AnalysisSummary:
-    """Starts an analysis of a simulated survey. Follow or cancel it like any other; its result has `survey_size`."""
+    """Starts an analysis, to follow or cancel like any other. Its result has `survey_size`."""
     return AnalysisSummary.model_validate(survey_size.ask(caller, project, planned))

@@ -13,12 +13,13 @@ from stylemix.cli.inspect import inspect
 from stylemix.cli.score import score
 from stylemix.cli.serve import serve, worker
 from stylemix.cli.simulate import simulate
+from stylemix.cli.size import size
 from stylemix.spec.errors import InputError
 
 LAB = "Running a lab server"
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (serve, inspect, fit, score, simulate):
+for command in (serve, inspect, fit, score, simulate, size):
     app.command()(command)
 for lab_command in (worker, database.migrate, database.backup, database.restore):
     app.command(rich_help_panel=LAB)(lab_command)

@@ -2,7 +2,7 @@
 
 import threading
 
-from stylemix.analysis.examples import EXAMPLES, example_survey
+from stylemix.analysis.examples import EXAMPLES, SimulatedSurvey, example_survey
 from stylemix.services import records
 from stylemix.services.access import Caller
 from stylemix.services.errors import not_found
@@ -47,10 +47,13 @@ def read_upload(content: bytes, name: str, options: ReadOptions | None = None) -
 def add_example(caller: Caller, project: Project, key: str) -> Dataset:
     if key not in EXAMPLES:
         raise not_found("example")
-    survey = example_survey(key)
+    return add_simulated(caller, project, EXAMPLES[key].title, example_survey(key))
+
+
+def add_simulated(caller: Caller, project: Project, name: str, survey: SimulatedSurvey) -> Dataset:
     simulated = read_table(survey.csv, "example.csv")
     proposed = propose(simulated, survey.spec)
-    return _add(caller, project, EXAMPLES[key].title, simulated.to_parquet(), proposed, survey.spec)
+    return _add(caller, project, name, simulated.to_parquet(), proposed, survey.spec)
 
 
 def _add(

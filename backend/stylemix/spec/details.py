@@ -3,6 +3,7 @@
 from typing import Literal
 
 from stylemix.spec.base import Document
+from stylemix.spec.fit_checks import CheckName, Comparison
 from stylemix.spec.result import Estimate
 
 
@@ -105,3 +106,4 @@ class ModelDetails(Document):
     continuous_items: list[ContinuousItem] = []
     traces: list[Trace] = []
     examples: list[ExampleAnswers] = []
+    fit: dict[CheckName, list[Comparison]] = {}

@@ -3,7 +3,10 @@
 from typing import Literal
 
 from stylemix.spec.base import Document
+from stylemix.spec.fit_checks import FitCheck
+from stylemix.spec.follow_ups import ByScale, WithinClasses
 from stylemix.spec.specification import Spec
+from stylemix.spec.survey_size import SurveySize
 
 Claim = Literal["none", "degree", "groups", "exploration"]
 VerdictOutcome = Literal["groups", "degree", "none", "unclear"]
@@ -96,6 +99,7 @@ class ModelResult(Document):
     claim: Claim | None = None
     error: str | None = None
     sampled: bool = False
+    has_effects: bool = False
     continuous: bool = False
     log_likelihood: float | None = None
     log_likelihood_logit: float | None = None
@@ -114,6 +118,7 @@ class ModelResult(Document):
     traits: list[str] = []
     correlations: list[Correlation] = []
     diagnostics: Diagnostics = Diagnostics()
+    fit: list[FitCheck] = []
     notes: list[Note] = []
     cpu_seconds: float | None = None
 
@@ -160,4 +165,7 @@ class Result(Document):
     verdict: Verdict | None = None
     models: dict[str, ModelResult]
     bootstrap_tests: list[BootstrapTest] = []
+    within_classes: WithinClasses | None = None
+    by_scale: ByScale | None = None
+    survey_size: SurveySize | None = None
     notes: list[Note] = []

@@ -1,39 +1,30 @@
 """The specification: one type for the command line, the API and the browser."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from stylemix.spec.codebook import Codebook
-from stylemix.spec.errors import InputError
+from stylemix.spec.follow_ups import FollowUp
+from stylemix.spec.own_models import Key, OwnModel
+from stylemix.spec.parsing import Written
+from stylemix.spec.survey_size import SizeQuestion
 
 Method = Literal["bayes", "ml"]
 PriorSet = Literal["default", "paper"]
 
 
-class Spec(Codebook):
+class Spec(Codebook, Written):
     """A codebook, and what to fit. `bootstrap` is the number of samples for each likelihood ratio test."""
 
     models: list[str] | None = Field(None, min_length=1)
+    own_models: dict[Key, OwnModel] = Field({}, max_length=10)
     method: Method = "bayes"
     priors: PriorSet = "default"
     preferred: str | None = None
     anchors: list[str] = []
     anchor_search: bool = False
     bootstrap: int = Field(0, ge=0, le=5000)
+    follow_ups: list[FollowUp] = []
+    survey_size: SizeQuestion | None = None
     seed: int = Field(1, ge=0, lt=2**32)
-
-    @classmethod
-    def parse(cls, document: object) -> Self:
-        """Read JSON text or its parsed value, and name the key that is wrong."""
-        try:
-            if isinstance(document, str | bytes):
-                return cls.model_validate_json(document)
-            return cls.model_validate(document)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            key = ".".join(str(part) for part in fault["loc"]) or None
-            cause = "this is not a known key" if fault["type"] == "extra_forbidden" else fault["msg"]
-            place = f" at '{key}'" if key else ""
-            message = f"The specification is not valid{place}: {cause.removeprefix('Value error, ')}"
-            raise InputError(f"{message.rstrip('.')}.", "invalid_spec", key=key) from None

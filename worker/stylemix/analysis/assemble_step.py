@@ -8,9 +8,11 @@ from stylemix.analysis.catalogue import declared_model
 from stylemix.analysis.plan import LAST, held_out_file, screened_models
 from stylemix.analysis.screen import Screen
 from stylemix.analysis.search_step import unpack_held_out
+from stylemix.analysis.size_step import survey_size
 from stylemix.analysis.steps import RESULT_FILE, Outcome, Step, StepInputs, StepOutput
 from stylemix.analysis.verdict import decide
 from stylemix.analysis.verdict_text import word_verdict
+from stylemix.spec.follow_ups import ByScale, WithinClasses
 from stylemix.spec.result import BootstrapTest, ModelResult, Note, Respondents, Result
 
 # Straight-liners are said to matter when leaving them out moves a share or a correlation this far.
@@ -40,6 +42,9 @@ def assemble(step: Step, inputs: StepInputs) -> StepOutput:
         verdict=word_verdict(decision, screen, models),
         models=models,
         bootstrap_tests=list(_bootstrap_tests(screen, finished)),
+        within_classes=_follow_up(WithinClasses, finished.get("within_classes")),
+        by_scale=_follow_up(ByScale, finished.get("by_scale")),
+        survey_size=survey_size(spec, finished, analysed),
         notes=[*answers.notes, *_straight_liner_notes(screen)],
     )
     outcome = Outcome(summary={"winner": decision.model})
@@ -50,7 +55,19 @@ def _model_result(key: str, inputs: StepInputs) -> ModelResult:
     outcome = inputs.finished.get(f"estimate:{key}") or inputs.finished[f"search:{key}"]
     if outcome.error:
         return ModelResult(title=declared_model(key, inputs.spec).title, error=outcome.error)
-    return ModelResult.model_validate(outcome.summary)
+    result = ModelResult.model_validate(outcome.summary)
+    if effects := inputs.finished.get(f"effects:{key}"):
+        result.has_effects = not effects.error
+        if effects.error:
+            text = f"Scores and groups could not be compared. {effects.error}"
+            result.notes.append(Note(code="effects_failed", text=text))
+    return result
+
+
+def _follow_up[Found: (WithinClasses, ByScale)](kind: type[Found], outcome: Outcome | None) -> Found | None:
+    if outcome is None:
+        return None
+    return kind(text=outcome.error) if outcome.error else kind.model_validate(outcome.summary)
 
 
 def _bootstrap_tests(screen: Screen, finished: Mapping[str, Outcome]) -> Iterator[BootstrapTest]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 from stylemix.engine.models.catalogue import NAMED, model_for
 from stylemix.engine.models.declaration import Item, Line, Model
+from stylemix.engine.models.more_classes import with_careless
+from stylemix.engine.models.own import own_model
 from stylemix.spec.answers import Scale
 from stylemix.spec.codebook import Codebook, Slider
 from stylemix.spec.specification import Spec
@@ -35,14 +37,16 @@ class OfferedModel:
     by_default: bool
 
 
-def offered_models(spec: Codebook) -> list[OfferedModel]:
-    """The catalogue, for a resolved codebook."""
+def offered_models(spec: Spec) -> list[OfferedModel]:
+    """The catalogue and the declared models, for a resolved specification."""
     scales, offered = scales_of(spec), []
     has_sliders = any(isinstance(scale.format, Slider) for scale in scales)
-    for key in (*_SCREENED, *_ON_REQUEST):
-        model = model_for(key)
+    for key in (*_SCREENED, *_ON_REQUEST, *spec.own_models):
+        model = declared_model(key, spec) if key in spec.own_models else model_for(key)
         reason = model.unsuitable(items_of(scales, model))
         usual = key in _SCREENED and reason is None and (has_sliders or not model.for_sliders)
+        # A declared model that does not suit is refused, not passed over.
+        usual |= key in spec.own_models
         classes = tuple(group.name for group in model.classes)
         offered.append(OfferedModel(key, model.title, model.description, classes, reason, usual))
     return offered
@@ -59,6 +63,9 @@ def declared_model(key: str, spec: Spec) -> Model:
 
     A slider mixture's key may end in `-free`, for no anchors, or in `-anchor-N`, for the Nth item alone.
     """
+    if (base := key.removesuffix("+careless")) in spec.own_models:
+        model = own_model(base, spec.own_models[base])
+        return model if base == key else with_careless(model)
     linking = re.fullmatch(r"(crm-mixture-\d)-(?:free|anchor-([1-9]\d{0,3}))", key)
     if not linking:
         return model_for(key, spec.anchors)

@@ -1,9 +1,12 @@
 """Describe a model's classes by their size and by what their members did."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from stylemix.analysis.problem import Problem
-from stylemix.engine.arrays import Floats
+from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.models.declaration import Item
 from stylemix.spec.result import ClassResult
 
 # On a line, this much of the length at each end, and round the centre, counts as the ends and the middle.
@@ -27,17 +30,21 @@ def describe_classes(problem: Problem, shares: Floats, membership: Floats) -> di
     return classes
 
 
-def _behaviours(problem: Problem, membership: Floats) -> list[str]:
-    items, values = problem.structure.items, problem.patterns.values
+def ends_and_middle(items: Sequence[Item], values: Floats) -> Integers:
+    """(3, respondents) counts of answers: at the ends, in the middle, and in all."""
     low, high = np.array([item.range for item in items], np.float32).T
-    on_line = np.array([item.line is not None for item in items])
     from_centre = np.abs((values - low) / (high - low) - 0.5)
-    margin = np.where(on_line, _NEAR, 0) + 1e-6
-    counts = [
-        part.sum(axis=1) for part in (from_centre >= 0.5 - margin, from_centre <= margin, ~np.isnan(values))
-    ]
-    ends, middle, answered = np.array(counts) @ (membership * problem.patterns.weights[:, None])
-    near = "at or near" if on_line.any() else "at"
+    margin = np.where([item.line is not None for item in items], _NEAR, 0) + 1e-6
+    parts = from_centre >= 0.5 - margin, from_centre <= margin, ~np.isnan(values)
+    return np.array([part.sum(axis=1) for part in parts])
+
+
+def _behaviours(problem: Problem, membership: Floats) -> list[str]:
+    items, patterns = problem.structure.items, problem.patterns
+    ends, middle, answered = ends_and_middle(items, patterns.values) @ (
+        membership * patterns.weights[:, None]
+    )
+    near = "at or near" if any(item.line for item in items) else "at"
     has_middle = any(item.line or item.categories % 2 for item in items)
     return [
         f"{at_ends:.0%} of their answers are {near} the ends"

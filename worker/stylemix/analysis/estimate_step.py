@@ -9,6 +9,8 @@ from stylemix.analysis import trust
 from stylemix.analysis.classes import describe_classes
 from stylemix.analysis.csv_files import write_csv
 from stylemix.analysis.details import describe_model, estimate_at, items_table
+from stylemix.analysis.effects_plan import draws_file
+from stylemix.analysis.fit_checks import check_fit
 from stylemix.analysis.plan import modes_file
 from stylemix.analysis.posterior_file import posterior_file
 from stylemix.analysis.problem import Problem, random_for
@@ -16,6 +18,7 @@ from stylemix.analysis.scoring import SavedModel, respondents_table
 from stylemix.analysis.search_step import unpack_modes
 from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput
 from stylemix.engine.arrays import Floats
+from stylemix.engine.effects.draws import from_curvature, from_posterior
 from stylemix.engine.estimation.climbing import limits_of
 from stylemix.engine.estimation.curvature import covariance_at
 from stylemix.engine.estimation.posterior import Posterior
@@ -35,9 +38,10 @@ _WILDEST_SE = 10.0
 
 @dataclass(frozen=True)
 class _Fit:
-    """`draws` is (draws, theta): the posterior, or the mode alone."""
+    """`draws` is (draws, theta): the posterior, or the mode alone. `nearby` has draws in either case."""
 
     draws: Floats
+    nearby: Floats
     estimates: Estimates
     chains: Chains | None = None
     notes: list[Note] = field(default_factory=list)
@@ -58,7 +62,7 @@ def estimate(step: Step, inputs: StepInputs) -> StepOutput:
             posterior, modes.free, quantities, rng, inputs.threads, lambda part: inputs.report(0.9 * part)
         )
         draws = chains.theta.reshape(-1, structure.size)
-        fit = _Fit(draws, quantities.from_draws(draws), chains)
+        fit = _Fit(draws, from_posterior(structure, draws), quantities.from_draws(draws), chains)
     else:
         fit = _from_curvature(posterior, modes, quantities, inputs)
     result.cpu_seconds = (result.cpu_seconds or 0) + time.process_time() - started
@@ -80,6 +84,9 @@ def estimate(step: Step, inputs: StepInputs) -> StepOutput:
     details = describe_model(
         problem, inputs.answers.scales, quantities, fit.estimates, fit.draws, scores, fit.chains
     )
+    result.fit, details.fit = check_fit(
+        problem, inputs.answers.scales, fit.draws, random_for(inputs.spec, "fit")
+    )
     respondents = respondents_table(structure, inputs.answers, patterns, scores)
     files = {
         "respondents.csv": write_csv(respondents),
@@ -91,7 +98,8 @@ def estimate(step: Step, inputs: StepInputs) -> StepOutput:
     if fit.chains:
         files["posterior.nc"] = posterior_file(quantities, fit.chains)
     outcome = Outcome(summary=result.model_dump(mode="json"))
-    return StepOutput(outcome, {f"{step.model}/{name}": content for name, content in files.items()})
+    files = {f"{step.model}/{name}": content for name, content in files.items()}
+    return StepOutput(outcome, files | {draws_file(step.model): fit.nearby.tobytes()})
 
 
 def _from_curvature(posterior: Posterior, modes: Modes, quantities: Quantities, inputs: StepInputs) -> _Fit:
@@ -101,7 +109,8 @@ def _from_curvature(posterior: Posterior, modes: Modes, quantities: Quantities, 
     unsound = at_limit | (np.diag(covariance) > _WILDEST_SE**2)
     estimates = quantities.from_covariance(posterior.thetas, mode, covariance, 1.0 * unsound)
     theta = posterior.theta(mode)
-    return _Fit(theta[None], estimates, notes=trust.unsound_notes(structure, theta, unsound))
+    nearby = from_curvature(posterior, mode, covariance, random_for(inputs.spec, "nearby"))
+    return _Fit(theta[None], nearby, estimates, notes=trust.unsound_notes(structure, theta, unsound))
 
 
 def _add_estimates(result: ModelResult, quantities: Quantities, estimates: Estimates) -> None:

@@ -1,7 +1,7 @@
 """The plan of an analysis: which steps can run, given those that have ended. No numerics.
 
 The chosen models are searched; the best of them are varied and probed; that screen gives the verdict.
-Then each model is estimated and any bootstrap tests are run, and the result is assembled.
+Then each model is estimated and any tests, follow-ups and simulations are run, and the result is assembled.
 """
 
 import re
@@ -9,7 +9,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from stylemix.analysis.catalogue import chosen_models, declared_model, scales_of
+from stylemix.analysis.effects_plan import effects_steps
+from stylemix.analysis.follow_up_plan import follow_up_steps
 from stylemix.analysis.screen import Screen
+from stylemix.analysis.size_plan import size_steps
 from stylemix.analysis.steps import WORK_FOLDER, Outcome, Probe, Step
 from stylemix.spec.specification import Spec
 
@@ -36,7 +39,7 @@ def progress(spec: Spec, finished: Mapping[str, Outcome], running: Mapping[str, 
     steps = _plan(spec, finished)
     first = len(chosen_models(spec))
     screen = next((at + 1 for at, step in enumerate(steps) if step.key == SCREEN), first)
-    screening = 0.3 if spec.method == "bayes" or spec.bootstrap else 0.7
+    screening = screening_part(spec)
     stages = (
         (steps[:first], 0.7 * screening),
         (steps[first:screen], 0.3 * screening),
@@ -45,13 +48,20 @@ def progress(spec: Spec, finished: Mapping[str, Outcome], running: Mapping[str, 
 
     def size(step: Step) -> float:
         classes = len(declared_model(step.model, spec).classes) if step.model else 0.2
-        return classes * (8 if step.sample or step.kind == "bootstrap" else 1)
+        return classes * (8 if step.sample or step.kind in ("bootstrap", "size") else 1)
 
     def done(stage: list[Step]) -> float:
         parts = [size(step) * (1 if step.key in finished else running.get(step.key, 0)) for step in stage]
         return sum(parts) / sum(map(size, stage)) if stage else 0
 
     return min(sum(part * done(stage) for stage, part in stages), 1.0)
+
+
+def screening_part(spec: Spec) -> float:
+    """The progress at which the screen ends."""
+    if spec.survey_size:
+        return 0.05
+    return 0.3 if spec.method == "bayes" or spec.bootstrap else 0.7
 
 
 def screened_models(spec: Spec, finished: Mapping[str, Outcome]) -> list[str]:
@@ -87,10 +97,13 @@ def _plan(spec: Spec, finished: Mapping[str, Outcome]) -> list[Step]:
         return steps
 
     winner = finished[SCREEN].summary.get("winner")
+    wanted = []
     for key in _largest_first(spec, list(screen.models)):
         model = declared_model(key, spec)
-        wanted = key in (winner, spec.preferred) or (key in chosen and bool(spec.models or model.source))
-        sample = wanted and spec.method == "bayes"
+        asked_for = bool(spec.models or model.source) or key in spec.own_models
+        if key in (winner, spec.preferred) or (key in chosen and asked_for):
+            wanted.append(key)
+        sample = key in wanted and spec.method == "bayes"
         label = f"{model.title}: {'sampling' if sample else 'standard errors'} and scores"
         steps.append(
             Step(
@@ -102,7 +115,10 @@ def _plan(spec: Spec, finished: Mapping[str, Outcome]) -> list[Step]:
                 reads=(modes_file(key),),
             )
         )
+    steps += follow_up_steps(spec, screen, winner)
+    steps += effects_steps(screen, finished, wanted)
     steps += _bootstraps(spec, screen)
+    steps += size_steps(spec)
     return [
         *steps,
         Step(key=LAST, kind="assemble", label="Writing the results", after=_keys(steps), reads=held_out),
@@ -134,7 +150,7 @@ def _probes(spec: Spec, screen: Screen) -> Iterator[Step]:
     """What else could explain a style or a mixture that leads."""
     leader, plain, one_class = screen.best(), screen.best("none"), screen.best("none", "degree")
     wanted: list[tuple[Probe, str | None]] = [("steady", leader)]
-    if leader != plain and not screen.missing_rivals:
+    if not screen.missing_rivals:
         bases = [plain, one_class] if leader != one_class else [plain]
         wanted += [("uneven", base) for base in bases]
         wanted += [("split", base) for base in bases]
@@ -168,7 +184,7 @@ def _nested_pairs(spec: Spec, keys: Sequence[str]) -> list[tuple[str, str]]:
         pairs.append((f"{family}-mixture-1", f"{family}-mixture-2"))
     for key in keys:
         mixture, anchored, _ = key.partition("-anchor-")
-        if anchored:
+        if anchored and key not in spec.own_models:
             pairs.append((key, f"{mixture}-free" if spec.anchors else mixture))
         elif spec.anchors:
             pairs.append((key, f"{key}-free"))

@@ -3,6 +3,8 @@
 import numpy as np
 
 from stylemix.analysis.catalogue import chosen_models, declared_model, items_of, offered_models
+from stylemix.analysis.follow_up_plan import check_follow_ups
+from stylemix.analysis.size_plan import check_size_question
 from stylemix.engine.models.coding import MOST_CATEGORIES
 from stylemix.engine.models.nodes import STYLE_TRAITS
 from stylemix.engine.models.structure import Structure
@@ -26,6 +28,8 @@ def prepare(table: Table, spec: Spec) -> tuple[Spec, Answers]:
     answers = code_answers(table, spec)
     _check_scales(answers.scales)
     _check_models(spec, answers)
+    check_follow_ups(spec)
+    check_size_question(spec, answers.values.shape[1])
     _check_overlap(answers)
     return spec, answers
 

@@ -8,11 +8,15 @@ import numpy as np
 
 from stylemix.analysis.assemble_step import assemble
 from stylemix.analysis.bootstrap_step import bootstrap
+from stylemix.analysis.by_scale_step import by_scale
+from stylemix.analysis.effects_step import work_out_effects
 from stylemix.analysis.estimate_step import estimate
-from stylemix.analysis.plan import next_steps, progress
+from stylemix.analysis.plan import SCREEN, next_steps, progress, screening_part
 from stylemix.analysis.probe_step import probe
 from stylemix.analysis.search_step import search
+from stylemix.analysis.size_step import simulate_size
 from stylemix.analysis.steps import RESULT_FILE, WORK_FOLDER, Outcome, Step, StepInputs, StepKind, StepOutput
+from stylemix.analysis.within_classes_step import within_classes
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.estimation.priors import weak_priors
 from stylemix.engine.estimation.search import NoModeError
@@ -30,6 +34,10 @@ _RUNNERS: dict[StepKind, Callable[[Step, StepInputs], StepOutput]] = {
     "probe": probe,
     "estimate": estimate,
     "bootstrap": bootstrap,
+    "effects": work_out_effects,
+    "within_classes": within_classes,
+    "by_scale": by_scale,
+    "size": lambda step, inputs: simulate_size(_run_screen, step, inputs),
     "assemble": assemble,
 }
 
@@ -62,21 +70,34 @@ def run_analysis(
     answers: Answers,
     threads: int = 1,
     report: Callable[[str, float], None] = lambda label, part: None,
+    screen_only: bool = False,
 ) -> dict[str, bytes]:
     """The files of a prepared analysis, by path. `report` takes a step's label and the overall progress."""
+    files, last = _run_steps(spec, answers, threads, report, screen_only)
+    if RESULT_FILE not in files:
+        raise InputError(last.error or "No model could be fitted.", "fit_failed")
+    return {path: content for path, content in files.items() if not path.startswith(WORK_FOLDER)}
+
+
+def _run_screen(spec: Spec, answers: Answers, report: Callable[[float], None]) -> dict[str, bytes]:
+    return _run_steps(spec, answers, 1, lambda _, part: report(part / screening_part(spec)), True)[0]
+
+
+def _run_steps(
+    spec: Spec, answers: Answers, threads: int, report: Callable[[str, float], None], screen_only: bool
+) -> tuple[dict[str, bytes], Outcome]:
+    """Every file, and how the last step ended."""
     finished: dict[str, Outcome] = {}
     files: dict[str, bytes] = {}
 
     def report_step(step: Step, fraction: float) -> None:
         report(step.label, progress(spec, finished, {step.key: fraction}))
 
-    while steps := next_steps(spec, finished):
+    while not (screen_only and SCREEN in finished) and (steps := next_steps(spec, finished)):
         report_step(steps[0], 0)
         output = run_step(
             steps[0], StepInputs(spec, answers, finished, files, threads, partial(report_step, steps[0]))
         )
         finished[steps[0].key] = output.outcome
         files |= output.files
-    if RESULT_FILE not in files:
-        raise InputError(output.outcome.error or "No model could be fitted.", "fit_failed")
-    return {path: content for path, content in files.items() if not path.startswith(WORK_FOLDER)}
+    return files, output.outcome

@@ -14,7 +14,9 @@ RESULT_FILE = "result.json"
 # Files below this folder only pass from step to step, and are dropped when the analysis ends.
 WORK_FOLDER = "work/"
 
-StepKind = Literal["search", "probe", "estimate", "bootstrap", "assemble"]
+StepKind = Literal[
+    "search", "probe", "estimate", "bootstrap", "effects", "within_classes", "by_scale", "size", "assemble"
+]
 # A probe fits a model again with one thing changed, to see whether a finding survives.
 Probe = Literal["uneven", "split", "careless", "steady"]
 
@@ -22,7 +24,8 @@ Probe = Literal["uneven", "split", "careless", "steady"]
 class Step(Document):
     """One unit of work. It runs `after` the steps with those keys, and `reads` those files.
 
-    A bootstrap step tests `model` against `alternative` on these numbered `samples`.
+    A bootstrap step tests `model` against `alternative` on these numbered `samples`. A size step
+    simulates `respondents` from `model`.
     """
 
     key: str
@@ -33,6 +36,7 @@ class Step(Document):
     probe: Probe | None = None
     alternative: str | None = None
     samples: tuple[int, int] = (0, 0)
+    respondents: int | None = None
     after: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
 

@@ -1,0 +1,48 @@
+"""`stylemix size`: will a planned survey be large enough to find a class?"""
+
+from typing import Annotated
+
+import typer
+
+
+def size(
+    respondents: Annotated[list[int], typer.Option(help="Give it once for each size to try.")],
+    items: Annotated[int, typer.Option(help="In all; spread evenly over the scales.")],
+    scales: int = 1,
+    categories: int = 5,
+    slider: Annotated[bool, typer.Option("--slider", help="Sliders in place of categories.")] = False,
+    share: Annotated[float, typer.Option(help="The share of the class to be found.")] = 0.25,
+    model: Annotated[
+        str | None, typer.Option(help="midpoint-mixture or extreme-mixture. By default, the one that suits.")
+    ] = None,
+    missing: Annotated[float, typer.Option(help="The part of the answers to leave empty.")] = 0.0,
+    runs: Annotated[int, typer.Option(help="Simulated surveys for each size.")] = 20,
+    seed: int = 1,
+) -> None:
+    """Simulate a planned survey, and print the chance of finding a class and the accuracy to expect."""
+    options = dict(locals())
+
+    from rich.console import Console
+    from rich.progress import track
+
+    from stylemix.analysis.prepare import prepare
+    from stylemix.analysis.size_plan import size_steps, stand_in
+    from stylemix.spec.survey_size import PlannedSurvey
+    from stylemix.surveys.reading import read_table
+
+    survey = stand_in(PlannedSurvey.parse(options))
+    spec, answers = prepare(read_table(survey.csv, "survey.csv"), survey.spec)
+
+    from stylemix.analysis.run import run_step
+    from stylemix.analysis.size_step import survey_size
+    from stylemix.analysis.steps import StepInputs
+
+    console, finished = Console(stderr=True, markup=False, highlight=False), {}
+    for step in track(list(size_steps(spec)), "Simulating", console=console, transient=True):
+        if not console.is_terminal:
+            console.print(step.label)
+        finished[step.key] = run_step(step, StepInputs(spec, answers, {}, {})).outcome
+    answer = survey_size(spec, finished, respondents[0])
+    assert answer
+    console.print(answer.headline, answer.text, sep="\n")
+    print(answer.model_dump_json(indent=2))

@@ -1,0 +1,50 @@
+"""Is the survey large enough to find a class?"""
+
+from stylemix.reports.blocks import Cell, Column, Section, Table, Text
+from stylemix.reports.findings import Findings
+from stylemix.spec.result import Estimate
+
+_TITLE = "Is the survey large enough?"
+
+
+def survey_size(findings: Findings) -> Section:
+    if not findings.result.spec.survey_size:
+        return Section("")
+    if not (found := findings.result.survey_size):
+        return Section(
+            _TITLE, [Text("The answer will stand here once all the simulated surveys are analysed.", "info")]
+        )
+    rows: list[list[Cell]] = [
+        [
+            size.respondents,
+            Estimate(estimate=size.chance, lower=size.lower, upper=size.upper),
+            size.right_model,
+            size.accuracy,
+            size.members_found,
+            size.estimated_share,
+            ", ".join(f"{outcome} {runs}" for outcome, runs in size.outcomes.items() if outcome != "groups"),
+        ]
+        for size in found.sizes
+    ]
+    headings = [
+        "Groups found",
+        "With the right model",
+        "In the right class",
+        "Members found",
+        "Estimated share",
+    ]
+    table = Table(
+        f"Finding a class of {found.share:.0%}",
+        [
+            Column("Respondents", ",.0f"),
+            *(Column(heading, ".0%") for heading in headings),
+            Column("Other verdicts"),
+        ],
+        rows,
+        "Each simulated survey has this survey's scales, items, categories and gaps, and goes through the "
+        "full comparison of models. Its items are about as strong as in the papers' simulations; weaker "
+        "items, or classes that are more alike, need more. More respondents help to find a class; more "
+        "items, to say who is in it. "
+        "“Members found” is the part of the class's members who are assigned to it.",
+    )
+    return Section(_TITLE, [Text(found.text, "verdict", found.headline), table.without_empty_columns()])

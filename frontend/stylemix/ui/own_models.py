@@ -1,0 +1,114 @@
+"""Declaring models of one's own, and seeing their trees before they are fitted."""
+
+import json
+import re
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from stylemix.analysis.catalogue import OfferedModel, offered_models
+from stylemix.reports.blocks import Block, Section, Text
+from stylemix.reports.trees import draw_trees
+from stylemix.services import datasets
+from stylemix.services.permissions import EditableDataset, SignedIn
+from stylemix.spec.codebook import Likert
+from stylemix.spec.details import NodeDescription
+from stylemix.spec.errors import InputError
+from stylemix.spec.own_models import PREFIX, OwnModel
+from stylemix.spec.specification import Spec
+from stylemix.store.tables import Dataset
+from stylemix.ui.codebook import checked, starting_spec
+from stylemix.ui.rendering import project_page, see_other
+
+router = APIRouter(prefix="/datasets/{dataset_id}/own-models")
+
+
+@router.get("")
+def edit_own_models(
+    request: Request, caller: SignedIn, dataset: EditableDataset, like: str | None = None
+) -> Response:
+    spec, _ = checked(caller, dataset, starting_spec(caller, dataset, like))
+    models = spec.model_dump(exclude_defaults=True).get("own_models") or _example(spec)
+    text = _as_text(models)
+    return _page(request, dataset, _with_models(spec, text), text)
+
+
+@router.post("")
+def save_own_models(
+    request: Request,
+    caller: SignedIn,
+    dataset: EditableDataset,
+    spec: Annotated[str, Form()],
+    text: Annotated[str, Form()] = "",
+    keep: Annotated[bool, Form()] = False,
+) -> Response:
+    before = Spec.parse(spec)
+    try:
+        after = _with_models(before, text)
+    except InputError as error:
+        return _page(request, dataset, before, text, error.message)
+    if not keep:
+        return _page(request, dataset, after, text)
+    datasets.save_spec(caller, dataset, after)
+    return see_other(f"/datasets/{dataset.id}/models")
+
+
+def _with_models(spec: Spec, text: str) -> Spec:
+    """Models that are no longer declared are no longer chosen either, and new ones are."""
+    declared = Spec.parse(f'{{"own_models": {text.strip() or "{}"}}}').own_models
+
+    def remains(key: str | None) -> bool:
+        return key is not None and (not key.startswith(PREFIX) or key.removesuffix("+careless") in declared)
+
+    chosen = spec.models and [
+        *filter(remains, spec.models),
+        *(key for key in declared if key not in spec.own_models),
+    ]
+    preferred = spec.preferred if remains(spec.preferred) else None
+    return spec.model_copy(update={"own_models": declared, "models": chosen or None, "preferred": preferred})
+
+
+def _page(request: Request, dataset: Dataset, spec: Spec, text: str, error: str | None = None) -> Response:
+    own = [] if error else [model for model in offered_models(spec) if model.key in spec.own_models]
+    sections = [_preview(model, spec.own_models[model.key]) for model in own]
+    context = {"dataset": dataset, "spec": spec, "text": text, "sections": sections, "error": error}
+    return project_page(request, dataset.project_id, "own_models.html", 422 if error else 200, **context)
+
+
+def _preview(offered: OfferedModel, model: OwnModel) -> Section:
+    nodes = {
+        name: [
+            NodeDescription(
+                class_name=name,
+                scale="",
+                node=node,
+                shared=sum(node in each for each in model.classes.values()) > 1,
+                **model.nodes[node].model_dump(exclude={"scores"}),
+            )
+            for node in listed
+        ]
+        for name, listed in model.classes.items()
+    }
+    status: Block = Text("The declaration passed its checks.", "good")
+    if offered.unsuitable:
+        status = Text(f"It does not suit these answers: {offered.unsuitable}.", "bad")
+    return Section(offered.title, [status, *draw_trees(nodes, "an item")])
+
+
+def _example(spec: Spec) -> dict[str, object]:
+    """For the survey's number of categories: some choose the top answer by habit."""
+    formats = map(spec.format_of, spec.scales or {})
+    count = min(max(next((len(each.categories) for each in formats if isinstance(each, Likert)), 5), 3), 31)
+    nodes = {
+        "answer": {"outcomes": list(range(count))},
+        "top": {"outcomes": [0] * (count - 1) + [1], "traits": ["enthusiasm"]},
+        "rest": {"outcomes": [*range(count - 1), None]},
+    }
+    classes = {"ordinal": ["answer"], "enthusiastic": ["top", "rest"]}
+    return {"own-top": {"title": "Top answer by habit", "nodes": nodes, "classes": classes}}
+
+
+def _as_text(models: object) -> str:
+    """JSON with a line for each list, not for each entry."""
+    text = json.dumps(models, indent=2, ensure_ascii=False)
+    return re.sub(r"\[\n[^\]]*\]", lambda found: json.dumps(json.loads(found[0]), ensure_ascii=False), text)

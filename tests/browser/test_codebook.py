@@ -42,7 +42,7 @@ def test_an_open_question_must_be_answered_before_going_on(page):
 
 
 def test_every_edit_reaches_the_specification_and_outlives_a_reload(page):
-    upload(page, csv(survey()))
+    upload(page, csv(survey().assign(importance=[0.5, 1.5] * 100, team=["red", "blue"] * 100)))
     page.get_by_label("Select calm_4").click()
     page.get_by_label("Select calm_6").click(modifiers=["Shift"])
     press(page, "Move")
@@ -54,6 +54,8 @@ def test_every_edit_reaches_the_specification_and_outlives_a_reload(page):
     press(page, "Move up: Strongly agree")
     page.get_by_label("Filter, for example").select_option("Finished")
     page.get_by_label("no (20)").uncheck()
+    page.get_by_label("Survey weight").select_option("importance")
+    page.get_by_label("Covariates").select_option("team")
     expect(checked(page)).to_contain_text("180 of 200 respondents")
     page.set_viewport_size({"width": 768, "height": 1024})
     assert_accessible(page)
@@ -64,7 +66,11 @@ def test_every_edit_reaches_the_specification_and_outlives_a_reload(page):
     assert spec["answers"]["categories"] == LABELS
     assert spec["answers_by_scale"][HOSTILE]["categories"] == [*LABELS[:2], "Strongly agree", "Agree"]
     assert spec["answers_by_scale"][HOSTILE]["missing"] == ["Neutral"]
-    assert spec["filter"] == {"Finished": ["yes"]}
+    assert (spec["filter"], spec["weight"], spec["covariates"]) == (
+        {"Finished": ["yes"]},
+        "importance",
+        ["team"],
+    )
 
 
 def test_checks_catch_an_item_that_runs_backwards_and_an_unusable_codebook(page):
@@ -77,6 +83,32 @@ def test_checks_catch_an_item_that_runs_backwards_and_an_unusable_codebook(page)
     press(page, "Continue to models")
     expect(checked(page)).to_be_in_viewport()
     assert not page.url.endswith("/models")
+
+
+def test_typing_in_one_field_loses_neither_the_next_field_nor_the_next_click(page):
+    frame = survey(["calm"])
+    random = np.random.default_rng(2)
+    marks = random.normal(50, 20, (200, 1)) + random.normal(0, 10, (200, 5))
+    frame[[f"line_{item}" for item in range(1, 6)]] = marks.round().clip(0, 100)
+    upload(page, csv(frame))
+    page.locator("#scale-0-name").fill("first")
+    page.locator("#scale-1-name").fill("second")
+    page.locator("#scale-1-edit").click(delay=100)
+    page.get_by_label("Lowest possible").fill("-10")
+    page.get_by_label("Highest possible").fill("110")
+    page.get_by_label("Missing codes (").fill("-99; n.a.")
+    page.locator("#scale-0-edit").click(delay=100)
+    page.get_by_label("An answer that nobody chose").fill("Adore")
+    page.keyboard.press("Enter")
+    spec = confirmed_spec(page)
+    assert list(spec["scales"]) == ["first", "second"]
+    assert spec["answers"]["categories"] == [*LABELS, "Adore"]
+    assert spec["answers_by_scale"]["second"] == {
+        "kind": "slider",
+        "min": -10,
+        "max": 110,
+        "missing": [-99, "n.a."],
+    }
 
 
 def test_one_scale_is_found_and_kept_among_300_columns(page):

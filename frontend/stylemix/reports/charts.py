@@ -141,7 +141,7 @@ class Chart:
     def ticks_of(self, panel: Panel) -> dict[int, str]:
         """The categories' names, thinned and wrapped to fit."""
         if self.sideways:
-            return {at: fitted(text, 42) for at, text in enumerate(panel.categories)}
+            return {at: fitted(text, 54) for at, text in enumerate(panel.categories)}
         step = math.ceil(len(panel.categories) * self.across / 24) or 1
         letters = max(5, 104 * step // self.across // max(len(panel.categories), 1))
         return {at: fitted(text, letters, 3) for at, text in enumerate(panel.categories) if at % step == 0}

@@ -50,7 +50,7 @@ _HELD_OUT: Figures = {
 _CLAIMS: dict[Claim | None, tuple[str, Look]] = {
     "none": ("no style", OTHER_LOOKS[3]),
     "degree": ("style by degree", OTHER_LOOKS[2]),
-    "groups": ("groups", OTHER_LOOKS[1]),
+    "groups": ("style classes", OTHER_LOOKS[1]),
     "exploration": ("unnamed classes", OTHER_LOOKS[0]),
     None: ("", OTHER_LOOKS[3]),
 }

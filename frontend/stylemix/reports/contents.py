@@ -11,13 +11,13 @@ from stylemix.reports.findings import Findings
 from stylemix.reports.item_figures import item_figures
 from stylemix.reports.items import FORMS, item_tables
 from stylemix.reports.methods import methods
-from stylemix.reports.score_figures import score_figures
+from stylemix.reports.score_figures import score_figures, styles
 from stylemix.reports.summary import chosen_model, summary
 
 Part = Callable[[Findings], Section]
 
 PAGES: dict[str, list[Part]] = {
-    "summary": [summary, chosen_model, classes, traits],
+    "summary": [summary, chosen_model, styles, classes, traits],
     "comparison": [comparison, bootstrap_tests],
     "items": [item_figures],
     "scores": [score_figures],
@@ -27,7 +27,7 @@ PAGES: dict[str, list[Part]] = {
 EARLY_PAGES: dict[str, list[Part]] = {"summary": [summary, chosen_model], "comparison": [comparison]}
 _REPORT: list[Part] = [
     *(summary, chosen_model, methods, comparison, bootstrap_tests),
-    *(classes, traits, score_figures, convergence, item_figures),
+    *(styles, classes, traits, score_figures, convergence, item_figures),
 ]
 
 

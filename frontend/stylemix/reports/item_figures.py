@@ -8,9 +8,10 @@ from stylemix.reports.charts import LOOKS, Axis, Chart, Look, Panel, Series, abr
 from stylemix.reports.findings import Findings
 from stylemix.reports.trees import trees
 from stylemix.reports.wording import class_label
-from stylemix.spec.details import ContinuousItem, Curves
+from stylemix.spec.details import ContinuousItem, Curves, ItemParameter
 
 _MOST_ROWS, _MOST_PANELS = 60, 24
+_SLOPES = {"slope": "", "loading": "", "style_slope": ", on the style"}
 
 
 def item_figures(findings: Findings) -> Section:
@@ -29,13 +30,16 @@ def _first(shown: int, items: Sequence[object]) -> str:
 
 
 def _slopes(findings: Findings) -> list[Chart]:
-    slopes = [each for each in findings.details.items if each.parameter in ("slope", "loading")]
+    def title(slope: ItemParameter) -> str:
+        return slope.node + _SLOPES[slope.parameter]
+
+    slopes = [each for each in findings.details.items if each.parameter in _SLOPES]
     items = list(dict.fromkeys(each.item for each in slopes))
     rows = {item: row for row, item in enumerate(items[:_MOST_ROWS])}
-    nodes = list(dict.fromkeys(each.node for each in slopes))
+    nodes = list(dict.fromkeys(title(each) for each in slopes))
 
     def dots(node: str, class_name: str, look: Look) -> Series:
-        shown = [s for s in slopes if (s.class_name, s.node) == (class_name, node) and s.item in rows]
+        shown = [s for s in slopes if (s.class_name, title(s)) == (class_name, node) and s.item in rows]
         estimates, lower, upper = (
             [getattr(each, part) for each in shown] for part in ("estimate", "lower", "upper")
         )

@@ -59,6 +59,27 @@ def score_figures(findings: Findings) -> Section:
     return Section("Scores", blocks)
 
 
+def styles(findings: Findings) -> Section:
+    """Where style is a matter of degree, its scores take the place of classes."""
+    spreads = [each for each in findings.details.trait_distributions if each.trait not in findings.scales]
+    if findings.model.claim != "degree" or not spreads:
+        return Section("")
+    chart = Chart(
+        "styles",
+        "Spread of the style scores",
+        "0 is the average respondent. The further right, the stronger the style; the further left, the more "
+        "the respondent avoids those answers.",
+        [histogram_panel(each.trait, each.edges, each.proportions) for each in spreads],
+        Axis("Style score"),
+        Axis("Part of the respondents", ".0%"),
+        row_height=1.8,
+    )
+    text = Text(
+        "In this model everyone has a style to some degree, and so gets a style score instead of a class."
+    )
+    return Section("Styles", [text, chart])
+
+
 def _distributions(findings: Findings) -> Chart:
     explanation = "Each curve shows what part of the respondents have each score."
     if findings.is_mixture:

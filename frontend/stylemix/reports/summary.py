@@ -27,7 +27,11 @@ def chosen_model(findings: Findings) -> Section:
 
 def _verdict(findings: Findings) -> Text:
     if verdict := findings.result.verdict:
-        return Text("\n".join(verdict.paragraphs), "verdict", verdict.headline)
+        return Text(
+            "\n".join(each.removeprefix(verdict.headline).strip() for each in verdict.paragraphs),
+            "verdict",
+            verdict.headline,
+        )
     text = "This analysis does not test whether separate groups of respondents exist."
     if any(len(model.classes) > 1 for model in findings.fitted.values()):
         text += (

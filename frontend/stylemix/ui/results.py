@@ -20,7 +20,7 @@ from stylemix.ui.analyses import progress_of
 from stylemix.ui.rendering import project_page
 
 router = APIRouter(prefix="/analyses/{analysis_id}")
-_TABS = ["summary", "comparison", "items", "scores", "respondents", "convergence", "downloads"]
+_TABS = [*PAGES, "respondents", "downloads"]
 
 
 @dataclass

@@ -66,7 +66,7 @@ export function answersEditor(id, answers, columns, change) {
 
 function sliderEditor(id, answers, kind, change) {
   const field = (text, key, attributes, read) => element("label", { class: "field" }, text,
-    element("input", { id: `${id}-${key}`, ...attributes, change: (event) => change({ ...answers, [key]: read(event.target.value) }) }));
+    element("input", { id: `${id}-${key}`, ...attributes, change: (event) => change((answers = { ...answers, [key]: read(event.target.value) })) }));
   const end = (text, key) => field(text, key, { type: "number", step: "any", required: true, value: answers[key] }, Number);
   return element("div", { class: "row" }, kind, end("Lowest possible", "min"), end("Highest possible", "max"),
     field("Missing codes (separate with ;)", "missing", { value: answers.missing.join("; ") },
@@ -103,7 +103,7 @@ function likertEditor(id, answers, kind, values, change) {
         !isMissing && button("Count as missing", at < 0 ? "miss" : "place", () => ({ ...dropped, missing: [...missing, code] }))));
   };
 
-  const added = element("input", { id: `${id}-new` });
+  const added = element("input", { id: `${id}-new`, "data-enter": `${id}-add` });
   const add = () => {
     const code = asCode(added.value);
     if (code !== "" && !isAmong(known, code)) change({ ...answers, categories: withCategory(code) });

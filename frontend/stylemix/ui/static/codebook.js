@@ -34,8 +34,7 @@ function currentSpec() {
 
 function edit(change) {
   change();
-  // After the browser has moved the focus, which a field's change event comes before.
-  setTimeout(draw);
+  draw();
   check();
 }
 
@@ -93,7 +92,7 @@ async function moveSelected(target) {
     selected.clear();
     finder.value = "";
   });
-  if (target === "new") setTimeout(() => document.querySelector(`#scale-${scales.length - 1}-name`).select());
+  if (target === "new") document.querySelector(`#scale-${scales.length - 1}-name`).select();
 }
 
 function draw() {
@@ -118,7 +117,7 @@ function drawQuestions(used) {
     const checked = (sessionStorage.getItem(key) ?? String(data.settled)) === "true";
     const answer = (event) => sessionStorage.setItem(key, event.target.checked);
     return element("div", { class: "notice warn" },
-      element("p", {}, question.text, " ", scale >= 0 && element("a", { href: `#scale-${scale}` }, `Go to ${scales[scale].name}`)),
+      element("p", {}, question.text, " ", scale >= 0 && element("a", { href: `#scale-${scale}` }, "Go to the scale")),
       element("label", { class: "choice" },
         element("input", { type: "checkbox", id: `question-${at}`, required: true, checked, change: answer }),
         "I have checked this, and the codebook below is right"));
@@ -128,10 +127,19 @@ function drawQuestions(used) {
 function scaleCard(scale, at) {
   const id = `scale-${at}`;
   const items = scale.items.map((name) => columns.get(name));
-  const rename = (event) => edit(() => {
-    const name = event.target.value.trim() || scale.name;
-    scale.name = scales.some((other) => other !== scale && other.name === name) ? `${name} ${at + 1}` : name;
-  });
+  // Leaving a text field redraws only what it must: the click that left it has not landed yet.
+  const rename = ({ target }) => {
+    const name = target.value.trim() || scale.name;
+    target.value = scale.name = scales.some((other) => other !== scale && other.name === name) ? `${name} ${at + 1}` : name;
+    document.querySelector(`#selection option[value="${at}"]`)?.replaceChildren(`to ${scale.name}`);
+    check();
+  };
+  const reformat = (answers) => {
+    if (answers.kind !== "slider" || scale.answers.kind !== "slider") return edit(() => (scale.answers = answers));
+    scale.answers = answers;
+    document.querySelector(`#${id} .chips`).replaceWith(answersSummary(answers, items));
+    check();
+  };
   const remove = () => edit(() => scales.splice(at, 1));
   const keepOnly = () => confirm(`Leave out the other ${scales.length - 1} scales?`) && edit(() => (scales = [scale]));
   const share = () => edit(() => scales.forEach((other) => (other.answers = scale.answers)));
@@ -146,7 +154,7 @@ function scaleCard(scale, at) {
         button(`${id}-remove`, "Leave this scale out", remove, "quiet"))),
     answersSummary(scale.answers, items),
     disclosure(scale, `${id}-edit`, "Edit the answers and missing codes", scale.open, () => element("div", { class: "stack editor" },
-      answersEditor(id, scale.answers, items, (answers) => edit(() => (scale.answers = answers))),
+      answersEditor(id, scale.answers, items, reformat),
       scales.length > 1 && element("div", {}, button(`${id}-share`, "Use these answers for every scale", share)))),
     table);
 }
@@ -247,7 +255,11 @@ function drawRespondents(used) {
       chooser("weight", "Survey weight", "None: everyone counts the same", unused, spec.weight, (name) => (spec.weight = name || null)),
       chooser("filter", "Filter, for example to finished only", "Choose a column", filterable, null,
         (name) => filter.set(name, columns.get(name).bars.map((bar) => bar.value)))),
-    ...[...filter].map(kept));
+    ...[...filter].map(kept),
+    element("div", { class: "row bottom" },
+      chooser("covariate", "Covariates, such as age or gender, to compare by", "Add a column",
+        unused.filter(({ name }) => name !== spec.id && !spec.covariates.includes(name)), null, (name) => spec.covariates.push(name)),
+      spec.covariates.map((name, at) => button(`covariate-${at}`, `Remove ${name}`, () => edit(() => spec.covariates.splice(at, 1)), "wrap"))));
 }
 
 finder.addEventListener("input", draw);
@@ -256,6 +268,7 @@ form.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !event.target.matches("input")) return;
   event.preventDefault();
   event.target.dispatchEvent(new Event("change"));
+  document.getElementById(event.target.dataset.enter)?.click();
 });
 for (const each of document.querySelectorAll("#codebook, #save")) each.addEventListener("submit", submitIfSound);
 draw();

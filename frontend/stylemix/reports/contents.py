@@ -8,25 +8,33 @@ from stylemix.reports.classes import classes, traits
 from stylemix.reports.comparison import comparison
 from stylemix.reports.convergence import convergence
 from stylemix.reports.findings import Findings
+from stylemix.reports.fit_checks import fit_checks
+from stylemix.reports.follow_ups import by_scale, within_classes
 from stylemix.reports.item_figures import item_figures
 from stylemix.reports.items import FORMS, item_tables
 from stylemix.reports.methods import methods
 from stylemix.reports.score_figures import score_figures, styles
 from stylemix.reports.summary import chosen_model, summary
+from stylemix.reports.survey_size import survey_size
 
 Part = Callable[[Findings], Section]
 
 PAGES: dict[str, list[Part]] = {
-    "summary": [summary, chosen_model, styles, classes, traits],
+    "summary": [survey_size, summary, chosen_model, styles, classes, traits],
     "comparison": [comparison, bootstrap_tests],
+    "fit": [fit_checks, within_classes, by_scale],
     "items": [item_figures],
     "scores": [score_figures],
     "convergence": [convergence, methods],
 }
 # What the screen alone can fill.
-EARLY_PAGES: dict[str, list[Part]] = {"summary": [summary, chosen_model], "comparison": [comparison]}
+EARLY_PAGES: dict[str, list[Part]] = {
+    "summary": [survey_size, summary, chosen_model],
+    "comparison": [comparison],
+}
 _REPORT: list[Part] = [
-    *(summary, chosen_model, methods, comparison, bootstrap_tests),
+    *(survey_size, summary, chosen_model, methods, comparison, bootstrap_tests),
+    *(fit_checks, within_classes, by_scale),
     *(styles, classes, traits, score_figures, convergence, item_figures),
 ]
 

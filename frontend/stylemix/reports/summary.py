@@ -5,6 +5,7 @@ from stylemix.reports.classes import share_of
 from stylemix.reports.comparison import failures
 from stylemix.reports.convergence import trust
 from stylemix.reports.findings import Findings
+from stylemix.reports.fit_checks import fit_in_brief
 from stylemix.reports.wording import class_label, counted, interval, number
 
 
@@ -21,7 +22,8 @@ def chosen_model(findings: Findings) -> Section:
         about += f" The verdict rests on another model: {findings.result.models[verdict.model].title}."
     notes = (Text(note.text, "warn") for note in model.notes)
     return Section(
-        f"The model shown: {model.title}", [Text(about), _facts(findings), trust(findings), *notes]
+        f"The model shown: {model.title}",
+        [Text(about), _facts(findings), trust(findings), *fit_in_brief(findings), *notes],
     )
 
 

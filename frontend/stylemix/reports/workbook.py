@@ -10,11 +10,13 @@ from stylemix.reports.blocks import Facts, Section, Table, Text
 from stylemix.reports.bootstrap import bootstrap_tests
 from stylemix.reports.classes import classes, traits
 from stylemix.reports.comparison import comparison
+from stylemix.reports.contents import PAGES, sections_of
 from stylemix.reports.convergence import convergence
 from stylemix.reports.findings import Findings
 from stylemix.reports.methods import methods
 from stylemix.reports.respondents import scores
 from stylemix.reports.summary import chosen_model, summary
+from stylemix.reports.survey_size import survey_size
 from stylemix.spec.result import Estimate
 
 Row = Sequence[object]
@@ -52,6 +54,7 @@ def results_workbook(findings: Findings) -> bytes:
             "Comparison": _section_rows(
                 comparison(findings), bootstrap_tests(findings), convergence(findings)
             ),
+            "Checks": _section_rows(*sections_of(findings, [*PAGES["fit"], survey_size])),
             "Classes and traits": _section_rows(classes(findings), traits(findings)),
             "Items": [
                 Heading(["class", *fields[1:]]),

@@ -34,15 +34,20 @@ class Choices(BaseModel):
     anchors: list[str] = []
     anchor_search: bool = False
     bootstrap: int = 0
+    follow_ups: list[str] = []
+    class_percent: float | Literal[""] = ""
     method: str
     priors: str
     seed: int
     name: str = ""
 
     def as_spec(self) -> Spec:
-        chosen = self.model_dump(exclude={"spec", "choice", "name"})
+        chosen = self.model_dump(exclude={"spec", "choice", "name", "class_percent"})
         chosen["models"] = (self.choice == "own" and self.models) or None
-        return Spec.parse(Spec.parse(self.spec).model_dump() | chosen)
+        before = Spec.parse(self.spec).model_dump()
+        share = self.class_percent and {"share": self.class_percent / 100}
+        chosen["survey_size"] = (before["survey_size"] or {}) | share if share else None
+        return Spec.parse(before | chosen)
 
 
 def _models_page(

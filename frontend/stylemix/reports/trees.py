@@ -1,6 +1,6 @@
 """Each class as a tree: the steps by which it reaches an answer."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from stylemix.reports.charts import FAINT, Axis, Chart, Look, Panel, Series, fitted, looks
@@ -57,15 +57,24 @@ def _panel(title: str, root: Branch, look: Look) -> Panel:
 
 
 def trees(findings: Findings) -> list[Chart]:
-    """For the first scale that is answered in categories; the others are answered in the same way."""
-    scale = next((curves.scale for curves in findings.details.curves), None)
+    """For the scale in categories that has the most nodes; on others a class may have no style."""
+    nodes = findings.details.nodes
+    sizes = Counter(node.scale for node in nodes)
+    scale = max((curves.scale for curves in findings.details.curves), key=sizes.__getitem__, default=None)
+    classes = {
+        name: [node for node in nodes if (node.class_name, node.scale) == (name, scale) and node.outcomes]
+        for name in findings.model.classes
+    }
+    return draw_trees(classes, f"an item of {scale}")
+
+
+def draw_trees(classes: dict[str, list[NodeDescription]], what: str) -> list[Chart]:
     panels = []
-    for name, look in looks(findings.model.classes).items():
-        nodes = [n for n in findings.details.nodes if (n.class_name, n.scale) == (name, scale) and n.outcomes]
+    for (name, nodes), look in zip(classes.items(), looks(classes).values(), strict=True):
         if nodes and (root := grow(nodes, list(range(len(nodes[0].outcomes))))).branches:
-            panels.append(_panel(class_label(name) if findings.is_mixture else "", root, look))
+            panels.append(_panel(class_label(name) if len(classes) > 1 else "", root, look))
     explanation = (
-        f"Read from the top. Each box is a step of answering an item of {scale}, with the trait that it "
+        f"Read from the top. Each box is a step of answering {what}, with the trait that it "
         "depends on in brackets. The numbers are the answers, from lowest to highest."
     )
     hidden = Axis(hidden=True)

@@ -14,6 +14,7 @@ from stylemix.engine.models.declaration import CONTENT, Item
 from stylemix.engine.models.structure import Structure
 from stylemix.engine.summaries.criteria import thin
 from stylemix.engine.summaries.quantities import Estimates, Quantities
+from stylemix.engine.summaries.replicates import weighted_correlations
 from stylemix.engine.summaries.scores import Scores
 from stylemix.spec import details
 from stylemix.spec.answers import Scale
@@ -154,7 +155,7 @@ def _continuous_items(
 ) -> Iterator[details.ContinuousItem]:
     lines = [(index, item, item.line) for index, item in enumerate(structure.items) if item.line]
     own = values[:, [index for index, _, _ in lines]]
-    correlations = {name: _correlations(own, weight) for name, weight in weights.items()}
+    correlations = {name: weighted_correlations(own, weight) for name, weight in weights.items()}
     for row, (index, item, line) in enumerate(lines):
         edges = np.linspace(line.low, line.high, _BINS + 1)
         yield details.ContinuousItem(
@@ -164,16 +165,6 @@ def _continuous_items(
             proportions=_proportions(given[:, [index]], edges, weights),
             correlations={name: matrix[row].round(4).tolist() for name, matrix in correlations.items()},
         )
-
-
-def _correlations(values: Floats, weight: Floats) -> Floats:
-    """Weighted, over the respondents who answered both items."""
-    seen, x = 1.0 * ~np.isnan(values), np.nan_to_num(values).astype(float)
-    pairs = (seen, seen), (x, seen), (x**2, seen), (x, x)
-    total, first, second, product = ((left.T * weight) @ right for left, right in pairs)
-    with np.errstate(all="ignore"):
-        spread = second * total - first**2
-        return np.asarray((product * total - first * first.T) / np.sqrt(spread * spread.T))
 
 
 def _traces(quantities: Quantities, chains: Chains) -> list[details.Trace]:

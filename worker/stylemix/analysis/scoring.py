@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from importlib.metadata import version
 from typing import Annotated, Literal, Self
 
@@ -96,14 +97,20 @@ class SavedModel(Document):
     def score(self, answers: Answers) -> pd.DataFrame:
         """The rows of `respondents.csv`, for answers that were coded against `scales`."""
         patterns = patterns_of(answers)
-        return respondents_table(
-            self._structure(self._items()), answers, patterns, self.score_patterns(patterns)
-        )
+        return respondents_table(self._unpacked[0], answers, patterns, self.score_patterns(patterns))
 
     def score_patterns(self, patterns: Patterns) -> Scores:
-        open_ended = {"has_minimum": True, "has_maximum": True}
-        items = [replace(item, line=item.line and replace(item.line, **open_ended)) for item in self._items()]
-        structure = self._structure(items)
+        structure, draws = self._unpacked
+        return score(structure, patterns, np.array(self.grid_points), draws)
+
+    @cached_property
+    def _unpacked(self) -> tuple[Structure, Floats]:
+        """The structure, with both ends of every line, and (draws, theta)."""
+        open_ended = [
+            replace(item, line=item.line and replace(item.line, has_minimum=True, has_maximum=True))
+            for item in self._items()
+        ]
+        structure = self._structure(open_ended)
         unseen = {
             slot: _UNSEEN_END.get(slot.kind) or _UNSEEN_END[slot.part]
             for slot in set(structure.slots).difference(self.parameters)
@@ -116,7 +123,7 @@ class SavedModel(Document):
             )
             for draw in self.draws
         ]
-        return score(structure, patterns, np.array(self.grid_points), np.array(draws))
+        return structure, np.array(draws)
 
     def _items(self) -> list[Item]:
         items = items_of(self.scales, declared_model(self.model, self.spec))

@@ -21,8 +21,6 @@ _LIMITS = {
     "trait_mean": (-20.0, 20.0),
 }
 _LOGIT_LIMIT = 7.0
-# Partial correlations of a style trait stay within 0.9, short of where it would be the content trait.
-_STYLE_LOGIT_LIMIT = 3.0
 _STIFFNESS = 1000.0
 
 
@@ -47,8 +45,6 @@ def limits_of(structure: Structure, patterns: Patterns) -> Limits:
     bounds = np.tile([-_LOGIT_LIMIT, _LOGIT_LIMIT], (structure.free_parameters, 1))
     for position, slot in enumerate(structure.slots):
         bounds[position] = np.array(_LIMITS[slot.kind]) * (guess[position] if slot.kind == "noise" else 1)
-    rows, _ = np.tril_indices(structure.correlated, -1)
-    bounds[len(bounds) - rows.size :][rows >= len(structure.scales)] = -_STYLE_LOGIT_LIMIT, _STYLE_LOGIT_LIMIT
     bounds[: structure.positives] = inverse_softplus(bounds[: structure.positives])
     return Limits(*bounds.T.copy())
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from stylemix.engine.arrays import Floats
 from stylemix.engine.estimation.prior_graph import prior_graph
-from stylemix.engine.estimation.priors import Priors
+from stylemix.engine.estimation.priors import Priors, partial_limits
 from stylemix.engine.likelihood.marginal import Likelihood
 from stylemix.engine.models.structure import Structure
 
@@ -46,7 +46,7 @@ def to_free(structure: Structure, theta: Floats) -> Floats:
     cholesky = np.linalg.cholesky(structure.correlation_matrix(theta) + 1e-12 * np.eye(len(structure.traits)))
     left = np.sqrt(np.cumsum(cholesky[:, ::-1] ** 2, axis=1)[:, ::-1])
     below = np.tril_indices(structure.correlated, -1)
-    partials = cholesky[below] / left[below]
+    partials = np.clip(cholesky[below] / left[below] / partial_limits(structure), -0.9999, 0.9999)
     parts = inverse_softplus(positive), real, (log_shares - log_shares.mean())[:-1], 2 * np.arctanh(partials)
     return np.concatenate(parts)
 

@@ -37,7 +37,9 @@ def prior_graph() -> PriorGraph:
         scale = pt.concatenate([positive, [1.0]])[data.scaled_by]
         real = pm.Normal("real", data.centres, data.spreads * scale)
         shares = pm.Dirichlet("shares", data.concentration)
-        partials = 2 * pm.Beta("partials", data.partial_shapes, data.partial_shapes) - 1
+        partials = data.partial_limits * (
+            2 * pm.Beta("partials", data.partial_shapes, data.partial_shapes) - 1
+        )
 
     lower = pt.zeros_like(data.identity)[data.partial_rows, data.partial_columns].set(partials)
     log_left = pt.log1p(-(lower**2)) / 2

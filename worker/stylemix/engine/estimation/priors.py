@@ -25,10 +25,12 @@ PAPERS = {
 CENTRED_SD = {"slope": 0.6, "noise": 0.6, "intercept": 1.0}
 # For two traits, this is the distribution that Tijmstra et al.'s inverse Wishart gives the correlation.
 LKJ_SHAPE = 1.5
+# Nearer to 1, a style would be the content trait itself, and too narrow a ridge for its grid.
+STYLE_CORRELATION_LIMIT = 0.95
 
 
 class Priors(NamedTuple):
-    """`strength` is 1, or 0 for maximum likelihood. The last three fields place the partial correlations."""
+    """`strength` is 1, or 0 for maximum likelihood. `partial_` fields have an entry for each correlation."""
 
     strength: Floats
     log_centres: Floats
@@ -38,6 +40,7 @@ class Priors(NamedTuple):
     scaled_by: Integers  # the positive parameter that multiplies a spread, or -1 for none
     concentration: Floats
     partial_shapes: Floats
+    partial_limits: Floats
     partial_rows: Integers
     partial_columns: Integers
     identity: Floats
@@ -74,6 +77,11 @@ def centred_priors(structure: Structure, alone: Mapping[Slot, float]) -> Priors:
     return _priors(structure, pairs)
 
 
+def partial_limits(structure: Structure) -> Floats:
+    rows, _ = np.tril_indices(structure.correlated, -1)
+    return np.where(rows < len(structure.scales), 1.0, STYLE_CORRELATION_LIMIT)
+
+
 def _priors(structure: Structure, pairs: list[tuple[float, float]]) -> Priors:
     centres, spreads = np.array(pairs).T.copy()
     split = structure.positives
@@ -88,6 +96,7 @@ def _priors(structure: Structure, pairs: list[tuple[float, float]]) -> Priors:
         concentration=np.ones(len(structure.class_names)),
         # These beta shapes on the partial correlations of a C-vine make the LKJ distribution.
         partial_shapes=LKJ_SHAPE + (structure.correlated - 2 - columns) / 2,
+        partial_limits=partial_limits(structure),
         partial_rows=rows,
         partial_columns=columns,
         identity=np.eye(len(structure.traits)),

@@ -66,7 +66,8 @@ class Likelihood:
         weights = _in_blocks(patterns.weights[:, None])[:, 0]
         weights.ravel()[len(patterns) :] = 0
         present = np.bitwise_or.reduce(bits, axis=2)
-        self._blocks = Blocks(bits, present, _in_blocks(positions), weights, np.empty((0, 0, LANES)))
+        none = np.empty((0, 0, LANES))
+        self._blocks = Blocks(bits, present, _in_blocks(positions), weights, none, none)
         self._local = threading.local()
 
     @property
@@ -81,6 +82,12 @@ class Likelihood:
         """The likelihood with (patterns, classes) terms added to the log shares."""
         changed = copy(self)
         changed._blocks = self._blocks._replace(log_odds=_in_blocks(log_odds))
+        return changed
+
+    def with_shifts(self, shifts: Floats) -> Self:
+        """The likelihood with (patterns, traits) terms added to the traits' means."""
+        changed = copy(self)
+        changed._blocks = self._blocks._replace(shifts=_in_blocks(shifts))
         return changed
 
     def value_and_gradient(self, theta: Floats) -> tuple[float, Floats]:

@@ -128,7 +128,7 @@ def _weigh_components(theta: Array, layout: Layout, blocks: Blocks, block: int, 
         for site in range(component.first_site, component.end_site):
             joint += sum_features(site, layout, blocks, block, work)
             sum_tables(site, layout, blocks, block, work)
-        joint += integrate_traits(index, theta, layout, work)
+        joint += integrate_traits(index, theta, layout, blocks.shifts, block, work)
         store(work.membership, index, joint)
         peak = maximum(joint, peak)
     mass = double(0.0)

@@ -29,11 +29,15 @@ from stylemix.engine.likelihood.kernel.sites import tilt
 
 
 @compiled
-def integrate_traits(index: int, theta: Array, layout: Layout, work: Workspace) -> Lanes:
+def integrate_traits(
+    index: int, theta: Array, layout: Layout, shifts: Array, block: int, work: Workspace
+) -> Lanes:
     """The log integral of a component's sites. Leaves the posterior in `work.mean` and `work.covariance`."""
     component = layout.components[index]
     mean, covariance = work.mean[index], work.covariance[index]
     _start_from_prior(component.group, theta, layout, mean, covariance)
+    for trait in range(shifts.shape[1]):
+        store(mean, trait, load(mean, trait) + load(shifts, (block, trait)))
     zero = double(0.0)
     for at in range(component.first_site, component.end_site):
         store_gaussian(work.stand_in, at, Gaussian(zero, zero, zero, zero, zero))

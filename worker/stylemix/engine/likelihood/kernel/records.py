@@ -65,6 +65,7 @@ class Blocks(NamedTuple):
     positions   (blocks, items, LANES)    continuous answers; no blocks if there are none
     weights     (blocks, LANES)           0 for padding
     log_odds    (blocks, classes, LANES)  added to the log shares; no blocks for none
+    shifts      (blocks, traits, LANES)   added to the traits' prior means; no blocks for none
     """
 
     categories: Array
@@ -72,6 +73,7 @@ class Blocks(NamedTuple):
     positions: Array
     weights: Array
     log_odds: Array
+    shifts: Array
 
 
 class Terms(NamedTuple):

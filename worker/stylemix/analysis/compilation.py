@@ -1,0 +1,38 @@
+"""Compile the kernel and the priors into the user's cache, or load them from it."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from stylemix.engine.estimation.posterior import Posterior
+from stylemix.engine.estimation.priors import weak_priors
+from stylemix.engine.likelihood.marginal import Likelihood
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.catalogue import model_for
+from stylemix.engine.models.declaration import Item
+from stylemix.engine.models.structure import Structure
+
+
+def load_compiled_code() -> None:
+    """Code rounds differently in the process that compiled it, so another process does the compiling."""
+    if folder := os.environ.get("NUMBA_CACHE_DIR"):
+        marker = Path(folder) / "compiled"
+        if not marker.exists():
+            subprocess.run([sys.executable, "-P", "-m", __name__], check=True, stdin=subprocess.DEVNULL)
+            marker.touch()
+    _evaluate_once()
+
+
+def _evaluate_once() -> None:
+    structure = Structure(model_for("gpcm"), [Item("item", "scale", 2)])
+    patterns = Patterns.merge(np.zeros((1, 1), np.float32))
+    for single in (True, False):
+        likelihood = Likelihood(structure, patterns, np.array([[20]]), single)
+        Posterior(likelihood, weak_priors(structure))(np.zeros(structure.free_parameters))
+
+
+if __name__ == "__main__":
+    _evaluate_once()

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import time
 
 import numpy as np
@@ -58,11 +59,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--formats", nargs="+", default=["csv", "parquet", "xlsx"])
     formats = parser.parse_args().formats
-    print("| File | Rows | MB | Read, propose, store (s) | Code, check (s) | One new row (ms) |")
-    print("|---|---|---|---|---|---|")
+    print(
+        "| File | Rows | MB | Read, propose, store (s) | Its CPU (s) | Code, check (s) | One new row (ms) |"
+    )
+    print("|---|---|---|---|---|---|---|")
     for kind, suffix, rows in (case for case in CASES if case[1] in formats):
         content = simulated_file(kind, suffix, rows)
+        before = sum(os.times()[:4])
         (parquet, proposal), reading = timed(read_isolated, content, f"survey.{suffix}")
+        cpu = sum(os.times()[:4]) - before
         assert (proposal.rows, len(proposal.codebook.scales), proposal.questions) == (rows, 9, [])
         table = Table.from_parquet(parquet)
         answers, coding = timed(code_answers, table, proposal.codebook)
@@ -70,7 +75,7 @@ def main():
         scoring = np.median([timed(code_rows, [row], answers.scales)[1] for _ in range(50)])
         print(
             f"| {suffix.upper()}, {kind} | {rows:,} | {len(content) / 2**20:.1f} | {reading:.1f} "
-            f"| {coding:.1f} | {scoring * 1000:.1f} |",
+            f"| {cpu:.1f} | {coding:.1f} | {scoring * 1000:.1f} |",
             flush=True,
         )
 

@@ -202,6 +202,7 @@ def test_new_rows_are_taken_as_platforms_send_them():
             "x": [],
         },
         {"a1": 4, "a3": 6},
+        {"a3": "under 4"},
         {"s2": 101},
         {"a1": [1]},
         {"x": 1},
@@ -212,6 +213,7 @@ def test_new_rows_are_taken_as_platforms_send_them():
     assert list(answers.status) == [
         "scored",
         "unknown answer '6' to a3",
+        "unknown answer 'under 4' to a3",
         "unknown answer '101' to s2",
         "unknown answer '[1]' to a1",
         "no answers",

@@ -36,7 +36,8 @@ class Decoder:
             return math.nan
         if isinstance(self.answers, Slider):
             return key if not isinstance(key, str) and self._ends[0] <= key <= self._ends[1] else UNKNOWN
-        number = number_in(key)
+        # "4 - Agree" and "Agree (4)" are the code 4, but "under 4" is not.
+        number = None if isinstance(key, str) and " " in key and key[-1].isdigit() else number_in(key)
         return UNKNOWN if number is None else self._listed.get(number, UNKNOWN)
 
     def lookup(self, column: Column) -> Floats:

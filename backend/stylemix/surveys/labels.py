@@ -135,6 +135,9 @@ def _anchored(digits: list[str], anchors: list[str]) -> Ordering | None:
 
 
 def _by_ladder(labels: list[str], wordings: list[str]) -> Ordering | None:
+    last_words = {wording.rpartition(" ")[2] for wording in wordings}
+    if len(last_words) == 1:  # Never true, rarely true, and so on
+        wordings = [wording.rpartition(" ")[0] for wording in wordings]
     for ladder in vocabulary.LADDERS:
         ranks = [
             next((float(rank) for rank, words in enumerate(ladder) if _says(words, text)), -1)

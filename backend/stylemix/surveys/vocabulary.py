@@ -18,10 +18,10 @@ UNSURE = (
     "|trudno powiedziec"
 )
 NEUTRAL = (
-    r"neither\b.*|neutr\w+|might or might not|undecided|indifferent\w*|mixed|in between|no (change"
-    r"|difference)|(about )?the same|teils\W*teils|weder\b.*|unentschieden|ni\b.+\bni\b.+|ne\b.+\bne\b.+"
-    r"|(nem|nao)\b.+\bnem\b.+|noch\b.+|.+\bnoch\b.+|niet\b.+\bniet\b.+|indecis\w+|netral|ragu\W*ragu"
-    r"|biasa saja|kararsızım|ani\b.+\bani\b.+|varken\b.+|нейтрально"
+    r"neither\b.*|neutr\w+|might or might not|trifft teilweise zu|undecided|indifferent\w*|mixed|in between"
+    r"|no (change|difference)|(about )?the same|teils\W*teils|weder\b.*|unentschieden|ni\b.+\bni\b.+"
+    r"|ne\b.+\bne\b.+|(nem|nao)\b.+\bnem\b.+|noch\b.+|.+\bnoch\b.+|niet\b.+\bniet\b.+|indecis\w+|netral"
+    r"|ragu\W*ragu|biasa saja|kararsızım|ani\b.+\bani\b.+|varken\b.+|нейтрально"
 )
 
 # A label such as "somewhat dissatisfied" is a degree, perhaps a negation, and a core.
@@ -36,7 +36,7 @@ DEGREES = {
     "|redelijk|tamelijk|ganska",
     3.0: "very much|very|strongly|highly|much|a lot|so|too|sehr|stark|starke|tres|fortement|muy|molto"
     "|fortemente|muito|zeer|heel|erg|sterk|sangat|cok|bardzo|mycket|очень",
-    4.0: "very strongly|extremely|completely|totally|entirely|fully|absolutely|definitely|exactly"
+    4.0: "very strongly|extremely|completely|totally|entirely|fully|absolutely|certainly|definitely|exactly"
     "|voll und ganz|voll|vollig|vollkommen|vollstandig|ganz|ausserst|absolut|tout a fait|totalement"
     "|completement|extremement|totalmente|completamente|extremadamente|extremamente|estremamente"
     "|assolutamente|del tutto|plenamente|helemaal|volledig|kesinlikle|tamamen|zdecydowanie|całkowicie|helt"
@@ -57,6 +57,7 @@ OPPOSITES = {
     "favor": "oppose", "favour": "oppose", "positive": "negative", "better": "worse", "stimme": "lehne ab",
     "zustimmung": "ablehnung",
     "gut": "schlecht", "concordo": "discordo", "katılıyorum": "katılmıyorum", "happy": "sad",
+    "strong": "weak",
 }  # fmt: skip
 
 # Scales that are lists of words: each from low to high, with words of one rank joined.
@@ -107,7 +108,8 @@ LADDERS = (
         "excellent|outstanding|ausgezeichnet|excelente|ottimo|uitstekend",
     ),
     (
-        "none( at all)?|not at all|nothing|gar nicht|uberhaupt nicht|pas du tout|nada|per niente",
+        "none( at all)?|(very slightly or )?not at all|nothing|gar nicht|uberhaupt nicht|pas du tout|nada"
+        "|per niente",
         "very little|very low|not much|minimal|kaum|muy poco",
         "a little( bit)?|little|slightly|slight|mild|low|to a small extent|ein wenig|wenig|un peu"
         "|(un )?poco|pouco",

@@ -15,12 +15,16 @@ PriorSet = Literal["default", "paper"]
 
 
 class Spec(Codebook, Written):
-    """A codebook, and what to fit. `bootstrap` is the number of samples for each likelihood ratio test."""
+    """A codebook, and what to fit. `bootstrap` is the number of samples for each likelihood ratio test.
+
+    Without `sample`, Bayesian estimates are the posterior mode, with intervals from the curvature there.
+    """
 
     models: list[str] | None = Field(None, min_length=1)
     own_models: dict[Key, OwnModel] = Field({}, max_length=10)
     method: Method = "bayes"
     priors: PriorSet = "default"
+    sample: bool = True
     preferred: str | None = None
     anchors: list[str] = []
     anchor_search: bool = False

@@ -1,5 +1,9 @@
 """Absolute fit: whether the chosen model reproduces the answers."""
 
+from itertools import pairwise
+
+import numpy as np
+
 from stylemix.reports.blocks import Block, Cell, Column, Section, Table, Text
 from stylemix.reports.charts import FAINT, INK, LOOKS, Axis, Chart, Look, Panel, Series
 from stylemix.reports.findings import Findings
@@ -57,12 +61,15 @@ def fit_in_brief(findings: Findings) -> list[Text]:
 
 
 def _counts(check: FitCheck, cells: list[Comparison]) -> Panel:
-    places = range(len(cells))
+    """The comparisons are cumulative, and labelled "at most N ... answers"."""
+    observed, expected = np.diff([(0, 0), *((cell.observed, cell.expected) for cell in cells)], axis=0).T
+    limits = [-1, *(int(cell.label.split()[2]) for cell in cells)]
+    spans = [f"{high}" if low + 1 == high else f"{low + 1}–{high}" for low, high in pairwise(limits)]
     series = [
-        Series("bars", places, [cell.observed for cell in cells], Look(FAINT), "your data", 0.9),
-        Series("line", places, [cell.expected for cell in cells], Look(INK), "model"),
+        Series("bars", range(len(cells)), observed.tolist(), Look(FAINT), "your data", 0.9),
+        Series("line", range(len(cells)), expected.tolist(), Look(INK), "model"),
     ]
-    return Panel(check.title, series, [cell.label.rsplit(" ", 2)[0].replace(" to ", "–") for cell in cells])
+    return Panel(check.title, series, spans)
 
 
 def _against(check: FitCheck, cells: list[Comparison]) -> Panel:

@@ -63,7 +63,7 @@ def by_scale(findings: Findings) -> Section:
                 for name, fit in found.scales.items()
             ],
             "Entropy runs from 0 to 1, and is higher where the scale separates the classes better. "
-            "A scale shows the classes if the mixture is stable there, and beats each class alone by adjusted BIC.",
+            "A scale shows the classes if its mixture is stable, and beats each class alone by adjusted BIC.",
         )
         blocks.append(scales)
     return Section("Do respondents keep their class?", blocks)

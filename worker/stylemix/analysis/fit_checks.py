@@ -51,16 +51,16 @@ _CHECKS: dict[CheckName, _Wording] = {
     ),
     "middle": _Wording(
         "Each respondent's middle answers",
-        "shares of respondents",
+        "shares of respondents by number of middle answers",
         ".0%",
-        0.01,
+        0.02,
         "Respondents use the middle in a way that this model does not describe.",
     ),
     "ends": _Wording(
         "Each respondent's extreme answers",
-        "shares of respondents",
+        "shares of respondents by number of extreme answers",
         ".0%",
-        0.01,
+        0.02,
         "Respondents use the ends in a way that this model does not describe.",
     ),
 }
@@ -81,11 +81,7 @@ def check_fit(
 
     found: list[_Found] = [
         _categories(items, scales, sample, pool),
-        (
-            "pairs",
-            replicates.correlations(sample, pool),
-            lambda i, k: f"{items[i].name} and {items[k].name}",
-        ),
+        ("pairs", replicates.correlations(sample, pool), lambda i, k: f"{items[i].name} and {items[k].name}"),
         *_counts(items, sample, pool, rng),
     ]
     judged = [_judge(*entry, rows.size) for entry in found if np.isfinite(entry[1].z).any()]
@@ -123,18 +119,13 @@ def _counts(
     real, simulated = ends_and_middle(items, sample.values), ends_and_middle(items, masked)
 
     def compare(name: CheckName, word: str, ours: Floats, theirs: Floats) -> _Found:
+        """Cumulative shares, since a style widens or shifts the whole distribution."""
         most = int(max(ours.max(), theirs.max()))
-        width = most // _COUNT_BINS + 1
-
-        def label(_: int, at: int) -> str:
-            span = dict.fromkeys(map(str, (at * width, min(at * width + width - 1, most))))
-            return f"{' to '.join(span)} {word} answers"
-
-        seen = sample._replace(values=ours[:, None] // width)
-        gaps = replicates.proportions(
-            seen, theirs[:, None] // width, sample.weights[twins], most // width + 1
-        )
-        return name, gaps, label
+        limits = np.arange(most, -1, -(most // _COUNT_BINS + 1))[::-1]
+        seen = sample._replace(values=1.0 * (ours[:, None] > limits))
+        gaps = replicates.proportions(seen, 1.0 * (theirs[:, None] > limits), sample.weights[twins], 2)
+        at_most = Gaps(*(part[:, :1] for part in gaps))
+        return name, at_most, lambda at, _: f"at most {limits[at]} {word} answers"
 
     if any(item.line or item.categories % 2 for item in items):
         yield compare("middle", "middle", real[1], simulated[1])
@@ -159,7 +150,7 @@ def _judge(
         for at in order[:_PLOTTED]
     }
     worst = [shown[at] for at in order[:_WORST] if is_off[at]]
-    text = f"The model reproduces all {z.size:,} {words.figures}, apart from chance and small gaps."
+    text = f"The model reproduces the {words.figures}, apart from chance and small gaps."
     if worst:
         text = (
             f"The model misses {is_off.sum():,} of {z.size:,} {words.figures}. The clearest miss is "

@@ -61,7 +61,7 @@ def screening_part(spec: Spec) -> float:
     """The progress at which the screen ends."""
     if spec.survey_size:
         return 0.05
-    return 0.3 if spec.method == "bayes" or spec.bootstrap else 0.7
+    return 0.3 if (spec.method == "bayes" and spec.sample) or spec.bootstrap else 0.7
 
 
 def screened_models(spec: Spec, finished: Mapping[str, Outcome]) -> list[str]:
@@ -103,7 +103,7 @@ def _plan(spec: Spec, finished: Mapping[str, Outcome]) -> list[Step]:
         asked_for = bool(spec.models or model.source) or key in spec.own_models
         if key in (winner, spec.preferred) or (key in chosen and asked_for):
             wanted.append(key)
-        sample = key in wanted and spec.method == "bayes"
+        sample = key in wanted and spec.method == "bayes" and spec.sample
         label = f"{model.title}: {'sampling' if sample else 'standard errors'} and scores"
         steps.append(
             Step(

@@ -9,6 +9,7 @@ import numpy as np
 from stylemix.analysis.assemble_step import assemble
 from stylemix.analysis.bootstrap_step import bootstrap
 from stylemix.analysis.by_scale_step import by_scale
+from stylemix.analysis.compilation import load_compiled_code
 from stylemix.analysis.effects_step import work_out_effects
 from stylemix.analysis.estimate_step import estimate
 from stylemix.analysis.plan import SCREEN, next_steps, progress, screening_part
@@ -17,14 +18,7 @@ from stylemix.analysis.search_step import search
 from stylemix.analysis.size_step import simulate_size
 from stylemix.analysis.steps import RESULT_FILE, WORK_FOLDER, Outcome, Step, StepInputs, StepKind, StepOutput
 from stylemix.analysis.within_classes_step import within_classes
-from stylemix.engine.estimation.posterior import Posterior
-from stylemix.engine.estimation.priors import weak_priors
 from stylemix.engine.estimation.search import NoModeError
-from stylemix.engine.likelihood.marginal import Likelihood
-from stylemix.engine.likelihood.patterns import Patterns
-from stylemix.engine.models.catalogue import model_for
-from stylemix.engine.models.declaration import Item
-from stylemix.engine.models.structure import Structure
 from stylemix.spec.answers import Answers
 from stylemix.spec.errors import InputError
 from stylemix.spec.specification import Spec
@@ -45,12 +39,7 @@ _RUNNERS: dict[StepKind, Callable[[Step, StepInputs], StepOutput]] = {
 @cache
 def warm_up() -> None:
     """Compile the kernel and the priors, or load them from the cache."""
-    structure = Structure(model_for("gpcm"), [Item("item", "scale", 2)])
-    for single in (True, False):
-        likelihood = Likelihood(
-            structure, Patterns.merge(np.zeros((1, 1), np.float32)), np.array([[20]]), single
-        )
-        Posterior(likelihood, weak_priors(structure))(np.zeros(structure.free_parameters))
+    load_compiled_code()
 
 
 def run_step(step: Step, inputs: StepInputs) -> StepOutput:

@@ -54,7 +54,7 @@ def stand_in(planned: PlannedSurvey) -> SimulatedSurvey:
     design = planned.model_dump(include={"items", "scales", "categories", "missing", "seed"})
     question = SizeQuestion(**planned.model_dump(include=set(SizeQuestion.model_fields)))
     blank = simulate_survey("crm" if planned.slider else "gpcm", respondents=1, **design).spec
-    asked = blank.model_copy(update={"survey_size": question, "seed": planned.seed})
+    asked = blank.model_copy(update={"survey_size": question, "seed": planned.seed, "sample": False})
     check_size_question(asked, planned.items)
     shares = [1 - planned.share, planned.share]
     survey = simulate_survey(

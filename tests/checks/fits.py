@@ -1,0 +1,35 @@
+"""Small real analyses of simulated surveys."""
+
+from stylemix.analysis.plan import next_steps
+from stylemix.analysis.prepare import prepare
+from stylemix.analysis.run import run_step
+from stylemix.analysis.steps import Outcome, StepInputs, StepOutput
+from stylemix.reports.findings import Findings
+from stylemix.spec.specification import Spec
+from stylemix.surveys.reading import read_table
+
+MIDPOINT_COPY = {
+    "nodes": {
+        "answer": {"outcomes": [0, 1, 2, 3, 4]},
+        "skip": {"outcomes": [0, 0, 1, 0, 0], "traits": ["skipping"]},
+        "off-middle": {"outcomes": [0, 1, None, 2, 3]},
+    },
+    "classes": {"ordinal": ["answer"], "midpoint": ["skip", "off-middle"]},
+}
+
+
+def prepared(survey, **choices):
+    return prepare(read_table(survey.csv, "survey.csv"), Spec.parse(dict(survey.spec) | choices))
+
+
+def analysed(survey, **choices):
+    """Without the steps that nothing here reads."""
+    spec, answers = prepared(survey, **{"method": "ml"} | choices)
+    finished, files = {}, {}
+    while steps := next_steps(spec, finished):
+        output = StepOutput(Outcome(error="Skipped."))
+        if steps[0].kind not in ("effects", "probe"):
+            output = run_step(steps[0], StepInputs(spec, answers, finished, files))
+        finished[steps[0].key] = output.outcome
+        files |= output.files
+    return Findings(files.__getitem__)

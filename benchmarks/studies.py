@@ -38,20 +38,15 @@ def run_study(name, cells, run, runs, first_seed=1000):
 
 def analyse(csv, spec, screen_only=False, threads=1, **changes):
     """The result and the files of an analysis of a CSV file's bytes."""
-    from stylemix.analysis.plan import SCREEN, next_steps
     from stylemix.analysis.prepare import prepare
-    from stylemix.analysis.run import run_step
-    from stylemix.analysis.steps import RESULT_FILE, StepInputs
+    from stylemix.analysis.run import run_analysis
+    from stylemix.analysis.steps import RESULT_FILE
     from stylemix.spec.result import Result
     from stylemix.spec.specification import Spec
     from stylemix.surveys.reading import read_table
 
     spec, answers = prepare(read_table(csv, "survey.csv"), Spec.parse(dict(spec) | changes))
-    finished, files = {}, {}
-    while not (screen_only and SCREEN in finished) and (steps := next_steps(spec, finished)):
-        output = run_step(steps[0], StepInputs(spec, answers, finished, files, threads))
-        finished[steps[0].key] = output.outcome
-        files |= output.files
+    files = run_analysis(spec, answers, threads, screen_only=screen_only)
     return Result.model_validate_json(files[RESULT_FILE]), files
 
 

@@ -23,6 +23,8 @@ PAPERS = {
 }
 # How far a mixture's class may stray from the fit of that class alone to everyone.
 CENTRED_SD = {"slope": 0.6, "noise": 0.6, "intercept": 1.0}
+# A centred class resembles everyone, so it takes this Dirichlet shape, below 1, to empty an absent one.
+SPARSE_SHARES = 0.4
 # For two traits, this is the distribution that Tijmstra et al.'s inverse Wishart gives the correlation.
 LKJ_SHAPE = 1.5
 # Nearer to 1, a style would be the content trait itself, and too narrow a ridge for its grid.
@@ -74,7 +76,8 @@ def centred_priors(structure: Structure, alone: Mapping[Slot, float]) -> Priors:
             pairs.append((centre, CENTRED_SD[slot.kind]))
         else:
             pairs.append(WEAK[slot.kind])
-    return _priors(structure, pairs)
+    priors = _priors(structure, pairs)
+    return priors._replace(concentration=SPARSE_SHARES * priors.concentration)
 
 
 def partial_limits(structure: Structure) -> Floats:

@@ -1,0 +1,95 @@
+import arviz
+import numpy as np
+import pytest
+import xarray as xr
+from scipy import stats
+
+from stylemix.engine.estimation import priors as prior_sets
+from stylemix.engine.estimation.labels import by_falling_share
+from stylemix.engine.estimation.posterior import Posterior, to_free
+from stylemix.engine.estimation.sampling import sample
+from stylemix.engine.estimation.search import find_modes
+from stylemix.engine.likelihood.marginal import Likelihood
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.summaries.criteria import posterior_criteria
+from stylemix.engine.summaries.quantities import Quantities
+from stylemix.engine.summaries.scores import score
+from tests.engine.cases import CASES, grid_of, likert, simulated, sliders
+
+
+def posterior_of(structure, values, priors, weights=1.0):
+    patterns = Patterns.merge(values)
+    patterns.weights[:] *= weights
+    return Posterior(Likelihood(structure, patterns, grid_of(structure, 40), sweeps=8), priors(structure))
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+def test_free_values_map_back_to_theta_and_carry_its_gradient(case):
+    structure, theta, values = simulated(*case, respondents=30)
+    posterior, free = posterior_of(structure, values, prior_sets.paper_priors), to_free(structure, theta)
+    direction = np.random.default_rng(0).normal(size=free.size)
+    slope = (posterior(free + 1e-5 * direction)[0] - posterior(free - 1e-5 * direction)[0]) / 2e-5
+    assert free.size == structure.free_parameters
+    assert posterior.theta(free) == pytest.approx(theta)
+    assert posterior(free)[1] @ direction == pytest.approx(slope, abs=1e-3)
+
+
+def test_with_no_answers_the_sampler_gives_the_papers_priors():
+    structure, theta, values = simulated("ordinal-tree", likert(4, 1, "abc"))
+    posterior = posterior_of(structure, values, prior_sets.paper_priors, weights=0)
+    chains = sample(
+        posterior, to_free(structure, theta)[None], Quantities(structure), np.random.default_rng(0)
+    )
+    draws = chains.theta.reshape(-1, structure.size)[::5]
+    # An LKJ(1.5) correlation among three traits is Beta(2, 2), stretched over -1 to 1.
+    expected = [(draws[:, 0], stats.lognorm(1)), (draws[:, structure.positives], stats.norm())]
+    expected += [
+        (structure.correlation_matrix(draws)[:, i, k], stats.beta(2, 2, -1, 2)) for i, k in ((0, 1), (1, 2))
+    ]
+    for values, distribution in expected:
+        assert stats.kstest(values, distribution.cdf).pvalue > 0.001
+
+
+def test_tijmstras_prior_is_on_the_threshold():
+    structure, theta, values = simulated("gpcm", likert(2, 1))
+    posterior = posterior_of(structure, values, prior_sets.paper_priors, weights=0)
+    slope, intercept = theta[:2]
+    expected = (
+        stats.lognorm(2).logpdf(slope) + stats.norm(0, 10**0.5).logpdf(-intercept / slope) - np.log(slope)
+    )
+    softplus_jacobian = np.log(1 - np.exp(-slope))
+    assert posterior(to_free(structure, theta))[0] == pytest.approx(expected + softplus_jacobian)
+
+
+@pytest.mark.parametrize("anchors", [[], ["a0"]])
+def test_relabelling_classes_keeps_the_likelihood(anchors):
+    structure, theta, values = simulated("crm-mixture-3", sliders(), anchors, respondents=50)
+    theta[structure.log_shares] = np.log([0.2, 0.5, 0.3])
+    likelihood, ordered = (
+        Likelihood(structure, Patterns.merge(values), grid_of(structure)),
+        by_falling_share(structure, theta),
+    )
+    assert np.exp(ordered[structure.log_shares]) == pytest.approx([0.5, 0.3, 0.2])
+    assert likelihood.value(ordered) == pytest.approx(likelihood.value(theta))
+    assert list(ordered[-2:]) == [0, 1]
+
+
+def test_loo_agrees_with_arviz_and_the_penalties_with_the_parameter_count():
+    structure, _, values = simulated("gpcm", likert(3, 5), respondents=150)
+    patterns, rng = Patterns.merge(values), np.random.default_rng(0)
+    modes = find_modes(structure, patterns, "default", rng)
+    likelihood = Likelihood(structure, patterns, modes.points)
+    chains = sample(Posterior(likelihood, modes.priors), modes.free, Quantities(structure), rng)
+    draws = chains.theta.reshape(-1, structure.size)[:1000]
+    dic, waic, loo = posterior_criteria(
+        likelihood, draws, score(structure, patterns, modes.points, draws[::10])
+    )
+
+    pointwise = np.array([[likelihood.pointwise(theta)[patterns.of_respondent] for theta in draws]])
+    group = xr.Dataset({"answers": (("chain", "draw", "respondent"), pointwise)})
+    theirs = arviz.loo(xr.DataTree.from_dict({"log_likelihood": group}), reff=1)
+    assert (loo.value, loo.se, loo.penalty) == pytest.approx(
+        (-2 * theirs.elpd, 2 * theirs.se, theirs.p), abs=0.1
+    )
+    assert waic.value == pytest.approx(loo.value, abs=1)
+    assert dic.marginal_penalty == pytest.approx(structure.free_parameters, rel=0.25)

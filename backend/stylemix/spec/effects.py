@@ -31,10 +31,11 @@ class ScoredRespondent(Document):
 
 
 class ScaleScores(Document):
-    """A move is from the sum score to the adjusted one, in SDs. `moves` has each class's average size."""
+    """A move is from the score `before` to the adjusted one, in SDs. `moves` has each class's average."""
 
     scale: str
     summaries: dict[ScoreKind, ScoreSummary]
+    before: ScoreKind
     moved_far: float
     moves: dict[str, float | None]
     movers: list[ScoredRespondent]
@@ -78,6 +79,7 @@ class CovariateEffects(Document):
 class Effects(Document):
     """`baseline` is the model with no style. Differences in the traits `within_classes` are between members
     of the same class. `conditioning` names the covariates of the joint model and the plausible values.
+    The item parameters were `refitted` with the covariates, or else held.
     """
 
     model: str
@@ -87,4 +89,5 @@ class Effects(Document):
     within_classes: list[str]
     covariates: list[CovariateEffects]
     conditioning: list[str]
+    refitted: bool
     notes: list[Note]

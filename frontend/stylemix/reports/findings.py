@@ -5,6 +5,7 @@ from functools import cached_property
 
 from stylemix.analysis.steps import RESULT_FILE
 from stylemix.spec.details import ModelDetails
+from stylemix.spec.effects import EFFECTS_FILE, Effects
 from stylemix.spec.errors import InputError
 from stylemix.spec.result import Result
 
@@ -36,6 +37,12 @@ class Findings:
     @cached_property
     def details(self) -> ModelDetails:
         return ModelDetails.model_validate_json(self.read(f"{self.key}/details.json"))
+
+    @cached_property
+    def effects(self) -> Effects | None:
+        if not self.model.has_effects:
+            return None
+        return Effects.model_validate_json(self.read(f"{self.key}/{EFFECTS_FILE}"))
 
     @cached_property
     def scales(self) -> dict[str, list[str]]:

@@ -88,7 +88,8 @@ def references(findings: Findings) -> list[Reference]:
 
 
 def methods(findings: Findings) -> Section:
-    return Section("Method", [Text(_data(findings)), Text(f"{_models(findings)} {_estimation(findings)}")])
+    paragraphs = [_data(findings), f"{_models(findings)} {_estimation(findings)}", _covariates(findings)]
+    return Section("Method", [Text(each) for each in paragraphs if each])
 
 
 def _answered_on(answers: Likert | Slider) -> str:
@@ -115,9 +116,24 @@ def _data(findings: Findings) -> str:
     if spec.anchors:
         sentences.append(f"The classes of slider mixtures were linked by {listed(spec.anchors)}.")
     if spec.weight:
-        sentences.append(f"Respondents were weighted by {spec.weight}.")
+        sentences.append(
+            f"Respondents were weighted by {spec.weight}, with the weights scaled to sum to Kish's effective "
+            "sample size; strata and clusters were not modelled."
+        )
     return " ".join(
         [*sentences, "Incomplete rows were kept, with missing answers taken as missing at random."]
+    )
+
+
+def _covariates(findings: Findings) -> str:
+    if not (findings.effects and findings.effects.covariates):
+        return ""
+    names = listed([each.name for each in findings.effects.covariates])
+    return (
+        f"We regressed {'class membership and ' if findings.is_mixture else ''}the latent traits on {names}, "
+        "using each respondent's likelihood in place of estimated scores. The item parameters were "
+        f"{'fitted again with the covariates' if findings.effects.refitted else 'held at their estimates'}. "
+        "The 95% intervals rest on robust standard errors, and include the item parameters' uncertainty."
     )
 
 

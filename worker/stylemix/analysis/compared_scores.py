@@ -53,7 +53,9 @@ def compare_scores(
         variance = float(np.cov(own, aweights=weights, ddof=0))
         scores[kind] = standardised(own, weights)
         reliabilities[kind] = variance / (variance + np.average(errors**2, weights=weights))
-    moves, adjusted = np.abs(scores["adjusted"] - scores["sum"]), tables["adjusted"]
+    # Any model stretches the ends of a sum score, which would hide the moves that styles cause.
+    before: ScoreKind = "no_style" if "no_style" in scores else "sum"
+    moves, adjusted = np.abs(scores["adjusted"] - scores[before]), tables["adjusted"]
 
     def listed(rows: Integers) -> list[ScoredRespondent]:
         return [
@@ -77,6 +79,7 @@ def compare_scores(
             )
             for kind, own in scores.items()
         },
+        before=before,
         moved_far=np.average(moves > FAR, weights=weights),
         moves={name: np.average(moves, weights=own) if own.any() else None for name, own in members.items()},
         movers=listed(np.argsort(-moves, kind="stable")[:_MOVERS]),

@@ -12,12 +12,15 @@ from stylemix.engine.arrays import Floats
 from stylemix.engine.effects import contrasts
 from stylemix.engine.effects.contrasts import Estimated
 from stylemix.engine.effects.evidence import Measurement
-from stylemix.engine.effects.regression import Regression, regress
+from stylemix.engine.effects.refit import SLIGHT_BLUR, blur_of, regress_afresh
+from stylemix.engine.effects.regression import Regression
+from stylemix.engine.estimation.priors import Priors
 from stylemix.spec.effects import CovariateEffects, Level
 from stylemix.spec.result import Estimate, Note
 
 # The joint model takes covariates, in their order, up to this many columns.
 MOST_JOINT_COLUMNS = 80
+_HEAVY_BLUR = 0.17
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Study:
 
     measurement: Measurement
     draws: Floats
-    weights: Floats
+    priors: Priors
     sums: Floats
 
 
@@ -37,15 +40,60 @@ class Joint:
     names: list[str]
     design: Floats
     fit: Regression
+    refitted: bool
 
 
 def covariate_effects(
     study: Study, terms: Sequence[Term], notes: list[Note]
 ) -> tuple[list[CovariateEffects], Joint]:
-    design, columns = np.empty((len(study.weights), 0)), {}
+    measurement = study.measurement
+    design, columns = _joint_design(terms, len(measurement.weights), notes)
+    designs = {("alone", term.name): term.design for term in terms}
+    if is_mixture := len(measurement.structure.class_names) > 1:
+        designs |= {
+            ("curved", t.name): curved_design(t, measurement.weights) for t in terms if t.codes is None
+        }
+    together = ("alone", next(iter(columns))) if len(columns) == 1 else ("joint", "")
+    designs[together] = design
+    blur = blur_of(measurement, study.draws) if terms else 0
+    if blur > _HEAVY_BLUR:
+        text = (
+            "The answers pin these classes down only loosely, so the links between covariates and class may "
+            "be even less sure than their intervals say. More items or more respondents would help."
+        )
+        notes.append(Note(code="loose_classes", text=text))
+    fitted = regress_afresh(measurement, study.draws, list(designs.values()), study.priors, blur)
+    fits = dict(zip(designs, fitted, strict=True))
+    unsettled = {
+        name: f"“{name}”" if name else "all covariates together"
+        for (_, name), fit in fits.items()
+        if not fit.converged
+    }
+    if unsettled and terms:
+        text = f"The regression did not settle, and is left out, for {', '.join(unsettled.values())}."
+        notes.append(Note(code="regression_not_converged", text=text))
+
+    results = []
+    for term in (term for term in terms if term.name not in unsettled):
+        results.append(result := _alone(study, term, fits["alone", term.name]))
+        if len(columns) > 1 and term.name in columns and fits[together].converged:
+            points = np.zeros((len(term.points), design.shape[1]))
+            points[:, columns[term.name]] = term.points
+            compared = _compared(study, term, fits[together], points)
+            for level, (traits, odds) in zip(result.levels[1:], compared, strict=True):
+                level.joint_traits, level.joint_odds_ratios = traits, odds
+        if is_mixture:
+            key = "curved" if term.codes is None else "alone", term.name
+            _add_class_means(result, study, term, fits[key], designs[key])
+    return results, Joint(list(columns), design, fits[together], blur >= SLIGHT_BLUR)
+
+
+def _joint_design(terms: Sequence[Term], size: int, notes: list[Note]) -> tuple[Floats, dict[str, slice]]:
+    """The covariates side by side, and each one's columns."""
+    design, columns = np.empty((size, 0)), {}
     for term in terms:
-        if design.shape[1] + term.design.shape[1] <= MOST_JOINT_COLUMNS:
-            columns[term.name] = slice(design.shape[1], design.shape[1] + term.design.shape[1])
+        if (end := design.shape[1] + term.design.shape[1]) <= MOST_JOINT_COLUMNS:
+            columns[term.name] = slice(design.shape[1], end)
             design = np.hstack([design, term.design])
         else:
             text = (
@@ -53,52 +101,18 @@ def covariate_effects(
                 "plausible values do not take it in."
             )
             notes.append(Note(code="covariate_alone", text=text, columns=[term.name]))
-
-    designs = {("alone", term.name): term.design for term in terms}
-    if len(study.measurement.measured) > 1:
-        designs |= {("curved", t.name): curved_design(t, study.weights) for t in terms if t.codes is None}
-    together = ("alone", next(iter(columns))) if len(columns) == 1 else ("joint", "")
-    designs[together] = design
-    fits = dict(
-        zip(
-            designs,
-            regress(study.measurement, study.draws, list(designs.values()), study.weights),
-            strict=True,
-        )
-    )
-    if unsettled := list(
-        dict.fromkeys(name or "all together" for (_, name), fit in fits.items() if not fit.converged)
-    ):
-        text = f"The regression did not settle, so its figures are left out, for: {', '.join(unsettled)}."
-        notes.append(Note(code="regression_not_converged", text=text))
-
-    results = []
-    for term in terms:
-        if term.name in unsettled:
-            continue
-        result = _alone(study, term, fits["alone", term.name])
-        if len(columns) > 1 and term.name in columns and fits[together].converged:
-            points = np.zeros((len(term.points), design.shape[1]))
-            points[:, columns[term.name]] = term.points
-            for level, (traits, odds) in zip(
-                result.levels[1:], _compared(study, term, fits[together], points), strict=True
-            ):
-                level.joint_traits, level.joint_odds_ratios = traits, odds
-        if len(study.measurement.measured) > 1:
-            key = "curved" if term.codes is None else "alone", term.name
-            _add_class_means(result, study, term, fits[key], designs[key])
-        results.append(result)
-    return results, Joint(list(columns), design, fits[together])
+    return design, columns
 
 
 def _alone(study: Study, term: Term, fit: Regression) -> CovariateEffects:
-    structure, sizes = study.measurement.structure, _sizes(term, study.weights)
+    structure, sizes = study.measurement.structure, _sizes(term, study.measurement.weights)
     levels = [
         Level(label=label, respondents=None if term.codes is None else int((term.codes == at).sum()))
         for at, label in enumerate(term.labels)
     ]
     by_scale = [
-        contrasts.score_differences(each, term.design, study.weights, term.points) for each in study.sums.T
+        contrasts.score_differences(each, term.design, study.measurement.weights, term.points)
+        for each in study.sums.T
     ]
     values, variances = np.moveaxis(np.array(by_scale), 0, -1)
     sums = _estimates((values, variances), structure.scales, np.minimum(sizes, sizes[0]))
@@ -118,7 +132,7 @@ def _compared(
     study: Study, term: Term, fit: Regression, points: Floats
 ) -> list[tuple[dict[str, Estimate], dict[str, Estimate]]]:
     """Trait differences and odds ratios, for each level after the reference."""
-    measurement, sizes = study.measurement, _sizes(term, study.weights)
+    measurement, sizes = study.measurement, _sizes(term, study.measurement.weights)
     sizes = np.minimum(sizes, sizes[0])
     traits = _estimates(contrasts.trait_differences(fit, measurement, points), measurement.traits, sizes)
     odds = _estimates(
@@ -130,10 +144,10 @@ def _compared(
 def _add_class_means(
     result: CovariateEffects, study: Study, term: Term, fit: Regression, design: Floats
 ) -> None:
-    classes, sizes = study.measurement.structure.class_names, _sizes(term, study.weights)
+    classes, sizes = study.measurement.structure.class_names, _sizes(term, study.measurement.weights)
     if term.codes is not None:
         seen = term.codes >= 0
-        sums = (np.bincount(term.codes[seen], study.weights[seen] ** power) for power in (1, 2))
+        sums = (np.bincount(term.codes[seen], study.measurement.weights[seen] ** power) for power in (1, 2))
         values, variances = contrasts.class_means(
             fit, term.points, np.eye(len(sizes)), next(sums), next(sums)
         )
@@ -143,7 +157,7 @@ def _add_class_means(
             level.parts = own
     if term.values is not None:
         seen = ~np.isnan(term.values)
-        weights = study.weights[seen]
+        weights = study.measurement.weights[seen]
         values, variances = contrasts.class_means(
             fit, design[seen], term.values[seen, None], weights, weights**2
         )

@@ -25,7 +25,7 @@ def effects_steps(screen: Screen, finished: Mapping[str, Outcome], wanted: list[
         if key in failed:
             continue
         after = [f"estimate:{key}"]
-        reads = [draws_file(key), f"{key}/model.json", f"{key}/respondents.parquet"]
+        reads = [draws_file(key), f"{WORK_FOLDER}{key}/modes.npz", f"{key}/respondents.parquet"]
         if baseline and key != baseline:
             after.append(f"effects:{baseline}")
             reads += [f"{baseline}/respondents.parquet", f"{baseline}/{EFFECTS_FILE}"]

@@ -11,8 +11,9 @@ from stylemix.analysis.covariate_effects import Study, covariate_effects
 from stylemix.analysis.covariates import terms_of
 from stylemix.analysis.csv_files import write_csv
 from stylemix.analysis.effects_plan import draws_file
+from stylemix.analysis.plan import modes_file
 from stylemix.analysis.problem import Problem, random_for
-from stylemix.analysis.scoring import SavedModel
+from stylemix.analysis.search_step import unpack_modes
 from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput
 from stylemix.engine.arrays import Floats, Integers
 from stylemix.engine.effects.evidence import Measurement
@@ -27,12 +28,13 @@ def work_out_effects(step: Step, inputs: StepInputs) -> StepOutput:
     assert step.model
     key, answers = step.model, inputs.answers
     problem = Problem.of(key, inputs.spec, answers)
-    structure, patterns = problem.structure, problem.patterns
-    points = np.array(SavedModel.parse(inputs.files[f"{key}/model.json"]).grid_points)
-    measurement = Measurement(structure, patterns, points, patterns.of_respondent)
-    draws = np.frombuffer(inputs.files[draws_file(key)]).reshape(-1, structure.size)
-    weights = np.ones(len(measurement.rows)) if answers.weights is None else answers.weights[answers.analysed]
-    weights = weights * (patterns.weights.sum() / weights.sum())
+    structure, modes = problem.structure, unpack_modes(inputs.files[modes_file(key)])
+    given = None if answers.weights is None else answers.weights[answers.analysed]
+    measurement = Measurement.of(structure, problem.patterns, modes.points, given)
+    draws, weights = (
+        np.frombuffer(inputs.files[draws_file(key)]).reshape(-1, structure.size),
+        measurement.weights,
+    )
     by_scale = answers_by_scale(answers)
     sums = {scale: sum_scores(values) for scale, values in by_scale.items()}
 
@@ -40,7 +42,9 @@ def work_out_effects(step: Step, inputs: StepInputs) -> StepOutput:
     terms = (
         [] if answers.covariates is None else terms_of(answers.covariates[answers.analysed], weights, notes)
     )
-    study = Study(measurement, draws, weights, np.array([standardised(s, weights) for s in sums.values()]).T)
+    study = Study(
+        measurement, draws, modes.priors, np.array([standardised(s, weights) for s in sums.values()]).T
+    )
     covariates, joint = covariate_effects(study, terms, notes)
     inputs.report(0.7)
 
@@ -66,6 +70,7 @@ def work_out_effects(step: Step, inputs: StepInputs) -> StepOutput:
         ],
         covariates=covariates,
         conditioning=joint.names,
+        refitted=joint.refitted,
         notes=notes,
     )
     compared = {
@@ -76,9 +81,7 @@ def work_out_effects(step: Step, inputs: StepInputs) -> StepOutput:
             **{k: t[scale].to_numpy() for k, t in tables.items()},
         }.items()
     }
-    drawn = plausible_values(
-        measurement, draws, joint.fit, joint.design, weights, random_for(inputs.spec, step.key)
-    )
+    drawn = plausible_values(measurement, joint.fit, joint.design, random_for(inputs.spec, step.key))
     files = {
         effects.EFFECTS_FILE: result.model_dump_json().encode(),
         effects.COMPARED_SCORES_FILE: _for_every_row(answers, compared),

@@ -60,7 +60,7 @@ def class_means(
 
     value, variance = fit.estimate(means)
     # The outcomes are a sample too.
-    influence = with_differences((outcomes[..., None] - value[0]) * parts(fit.coefficients)[:, None])
+    influence = with_differences((outcomes[..., None] - value[0]) * parts(fit.coefficients[0])[:, None])
     return value, variance + np.einsum("n,dnoc->doc", squared_weights, influence**2)
 
 

@@ -1,7 +1,8 @@
 """What each respondent's answers say of their class and traits, apart from any population."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -43,10 +44,11 @@ class Measurement:
     classes share nodes for it, without which their levels of it cannot be compared.
     """
 
-    def __init__(self, structure: Structure, patterns: Patterns, points: Integers, rows: Integers) -> None:
-        """`rows` has each respondent's pattern."""
-        self.structure, self._patterns, self._points, self.rows = structure, patterns, points, rows
-        self._pieces = [Likelihood(structure, each, points) for each in patterns.take(rows).pieces(_PIECE)]
+    def __init__(self, structure: Structure, respondents: Patterns, points: Integers) -> None:
+        """`respondents` are not merged: each has a row."""
+        self.structure, self.respondents, self.points = structure, respondents, points
+        self.weights = respondents.weights
+        self._pieces = [Likelihood(structure, each, points) for each in respondents.pieces(_PIECE)]
         self._tails = [structure.tail_position(name) for name in structure.class_names]
         self._has_spread = any(tail is not None for tail in self._tails)
         self.traits = (*structure.traits, *[SPREAD] * self._has_spread)
@@ -60,8 +62,22 @@ class Measurement:
             [_are_linked(list(filter(None, each))) for each in zip(*slopes, strict=True)]
         )
 
-    def of(self, respondents: Integers) -> "Measurement":
-        return Measurement(self.structure, self._patterns, self._points, self.rows[respondents])
+    @classmethod
+    def of(cls, structure: Structure, patterns: Patterns, points: Integers, weights: Floats | None) -> Self:
+        """`weights` are the respondents', on any scale."""
+        rows = patterns.of_respondent
+        weights = np.ones(len(rows)) if weights is None else weights
+        weights = weights * (patterns.weights.sum() / weights.sum())
+        return cls(
+            structure, Patterns(patterns.values[rows], weights, weights**2, np.ones(len(rows)), rows), points
+        )
+
+    def sample(self, size: int) -> tuple[Integers, Self]:
+        """At most this many respondents, who carry everyone's weight. Their answers decide which."""
+        rows = np.argsort(self.respondents.of_respondent, kind="stable")[:: -(-len(self.weights) // size)]
+        few = self.respondents.take(rows)
+        few = replace(few, weights=few.weights * (self.weights.sum() / few.weights.sum()))
+        return rows, type(self)(self.structure, few, self.points)
 
     def population(self, theta: Floats) -> Population:
         structure, own = self.structure, len(self.structure.traits)

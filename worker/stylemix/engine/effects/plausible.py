@@ -10,19 +10,15 @@ from stylemix.engine.effects.regression import Regression, condition
 
 
 def plausible_values(
-    measurement: Measurement,
-    draws: Floats,
-    fit: Regression,
-    design: Floats,
-    weights: Floats,
-    rng: np.random.Generator,
+    measurement: Measurement, fit: Regression, design: Floats, rng: np.random.Generator
 ) -> Iterator[tuple[Integers, Floats]]:
     """Classes and (respondents, traits), for each draw of theta. The fit's coefficients are drawn too."""
-    errors = rng.multivariate_normal(
-        np.zeros(len(fit.covariance)), fit.covariance, len(fit.redrawn), check_valid="ignore", method="eigh"
-    )
-    for theta, (centre, population), error in zip(draws[1:], fit.redrawn, errors, strict=True):
-        coefficients = centre.moved(error)
+    variances, axes = np.linalg.eigh(fit.covariance)
+    root, weights = axes * np.sqrt(variances.clip(0)) @ axes.T, measurement.weights
+    for theta, population, centre in zip(
+        fit.draws[1:], fit.populations[1:], fit.coefficients[1:], strict=True
+    ):
+        coefficients = centre.moved(root @ rng.normal(size=len(root)))
         classes, traits = np.empty(len(design), int), np.empty((len(design), len(measurement.traits)))
         for piece in condition(measurement.evidence(theta), population, coefficients, design, weights):
             classes[piece.rows] = drawn = rng.multinomial(1, piece.membership).argmax(axis=1)

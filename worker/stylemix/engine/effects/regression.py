@@ -6,19 +6,20 @@ misclassification nor the shrinkage of scores enters. See docs/consequences.md.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.arrays import Floats
 from stylemix.engine.effects.evidence import Evidence, Measurement, Population, outer
 
 # Very wide normal priors keep the fit finite where a group has nobody in some class.
-_ODDS_SD, _TRAIT_SD = 5.0, 3.0
+ODDS_SD, TRAIT_SD = 5.0, 3.0
 _MOST_STEPS, _SETTLED = 60, 1e-4
 _MOST_EXPLAINED = 0.9
+_NUDGE = 1e-6
 # How the fit moves with the item parameters is measured on about this many respondents.
 _TRIED = 4000
 
@@ -58,53 +59,51 @@ class Conditioned(NamedTuple):
 
 @dataclass(frozen=True)
 class Regression:
-    """`covariance` holds with the item parameters known. `redrawn` is the fit at each draw of them."""
+    """The fit at theta's estimate, and then at each draw. `covariance` holds with theta known."""
 
-    coefficients: Coefficients
-    population: Population
+    draws: Floats
+    populations: list[Population]
+    coefficients: list[Coefficients]
     covariance: Floats
-    redrawn: list[tuple[Coefficients, Population]]
     converged: bool
 
     def estimate(self, quantity: Callable[[Coefficients, Population], Floats]) -> tuple[Floats, Floats]:
         """The value and the variance of a quantity of any shape, by the delta method."""
-        value, step = quantity(self.coefficients, self.population), 1e-6
-        steps = step * np.eye(len(self.covariance))
-        nearby = np.array([quantity(self.coefficients.moved(each), self.population) for each in steps])
-        slopes = (nearby - value) / step
+        value, *redrawn = map(quantity, self.coefficients, self.populations)
+        nearby = map(self.coefficients[0].moved, _NUDGE * np.eye(len(self.covariance)))
+        slopes = (np.array([quantity(each, self.populations[0]) for each in nearby]) - value) / _NUDGE
         variance = (np.tensordot(self.covariance, slopes, 1) * slopes).sum(axis=0)
-        return value, variance + np.var([quantity(*each) for each in self.redrawn], axis=0, ddof=1)
+        return value, variance + np.var(redrawn, axis=0, ddof=1)
+
+    def with_wider_odds(self, factor: float) -> "Regression":
+        """The same fit, with the errors of its log odds multiplied by a factor."""
+        centre = self.coefficients[0]
+        scale = np.where(np.arange(centre.flat.size) < centre.intercepts.size + centre.odds.size, factor, 1)
+        coefficients = [centre.moved(scale * (each.flat - centre.flat)) for each in self.coefficients]
+        return replace(self, coefficients=coefficients, covariance=self.covariance * outer(scale))
 
 
-def regress(
-    measurement: Measurement, draws: Floats, designs: Sequence[Floats], weights: Floats
-) -> list[Regression]:
+def regress(measurement: Measurement, draws: Floats, designs: Sequence[Floats]) -> list[Regression]:
     """One fit for each (respondents, covariates) design. `draws` is theta's estimate, then draws."""
     populations = [measurement.population(theta) for theta in draws]
     evidence = list(measurement.evidence(draws[0]))
-    fits = [_climb(evidence, populations[0], design, weights) for design in designs]
+    peaks = [_climb(evidence, populations[0], design, measurement.weights) for design in designs]
 
-    tried: Integers = np.argsort(measurement.rows, kind="stable")[:: -(-len(weights) // _TRIED)]
-    few, their_weights = measurement.of(tried), weights[tried] * weights.sum() / weights[tried].sum()
+    # At each draw, one Newton step from the peak shows where the fit would be.
+    rows, few = measurement.sample(_TRIED)
     steps: list[list[Floats]] = [[] for _ in designs]
     for theta, population in zip(draws, populations, strict=True):
         evidence = list(few.evidence(theta))
-        for own, fit, design in zip(steps, fits, designs, strict=True):
-            x = design[tried]
-            pieces = condition(evidence, population, fit.coefficients, x, their_weights)
-            own.append(fit.inverse @ sum(_gradient(p, x[p.rows], their_weights[p.rows]) for p in pieces))
-    return [
-        Regression(
-            fit.coefficients,
-            populations[0],
-            fit.inverse @ fit.spread @ fit.inverse,
-            [(fit.coefficients.moved(step - own[0]), p) for step, p in zip(own, populations, strict=True)][
-                1:
-            ],
-            fit.converged,
-        )
-        for own, fit in zip(steps, fits, strict=True)
-    ]
+        for own, peak, x in zip(steps, peaks, (design[rows] for design in designs), strict=True):
+            pieces = condition(evidence, population, peak.coefficients, x, few.weights)
+            own.append(peak.inverse @ sum(_gradient(p, x[p.rows], few.weights[p.rows]) for p in pieces))
+
+    def finished(peak: _Peak, steps: list[Floats], design: Floats) -> Regression:
+        redrawn = [peak.coefficients.moved(step - steps[0]) for step in steps]
+        bread = _standardising(peak.coefficients, design, measurement.weights) @ peak.inverse
+        return Regression(draws, populations, redrawn, bread @ peak.spread @ bread.T, peak.converged)
+
+    return list(map(finished, peaks, steps, designs))
 
 
 def condition(
@@ -144,6 +143,17 @@ def _unexplained(correlations: Floats, explained: Floats, weights: Floats) -> Fl
     return np.asarray((root @ axes * (1 - np.minimum(parts, _MOST_EXPLAINED))) @ (root @ axes).T)
 
 
+def _standardising(coefficients: Coefficients, design: Floats, weights: Floats) -> Floats:
+    """How errors carry over to slopes in SDs: a sample with too steep a slope has too large an SD as well."""
+    slopes, result = coefficients.slopes, np.eye(coefficients.flat.size)
+    growth = (design.T * weights) @ (design @ slopes) / weights.sum()
+    own = slice(len(result) - slopes.size, None)
+    result[own, own] -= np.einsum("kt,lt,ts->ktls", slopes, growth, np.eye(slopes.shape[1])).reshape(
+        slopes.size, slopes.size
+    )
+    return result
+
+
 class _Peak(NamedTuple):
     """`inverse` is that of the information, and `spread` the variance of the gradient."""
 
@@ -163,7 +173,7 @@ def _climb(evidence: Sequence[Evidence], population: Population, design: Floats,
         np.zeros((columns, traits)),
     )
     ridge = np.repeat(
-        [_ODDS_SD**-2, _TRAIT_SD**-2], [(1 + columns) * (classes - 1), (classes + columns) * traits]
+        [ODDS_SD**-2, TRAIT_SD**-2], [(1 + columns) * (classes - 1), (classes + columns) * traits]
     )
     reach, last = 1.0, np.zeros(ridge.size)
     for _ in range(_MOST_STEPS):

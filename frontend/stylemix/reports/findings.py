@@ -1,11 +1,12 @@
 """An analysis's files, seen through one chosen model."""
 
+import io
 from collections.abc import Callable
 from functools import cached_property
 
 from stylemix.analysis.steps import RESULT_FILE
 from stylemix.spec.details import ModelDetails
-from stylemix.spec.effects import EFFECTS_FILE, Effects
+from stylemix.spec.effects import COMPARED_SCORES_FILE, EFFECTS_FILE, Effects
 from stylemix.spec.errors import InputError
 from stylemix.spec.result import Result
 
@@ -43,6 +44,18 @@ class Findings:
         if not self.model.has_effects:
             return None
         return Effects.model_validate_json(self.read(f"{self.key}/{EFFECTS_FILE}"))
+
+    @cached_property
+    def weights(self) -> list[float] | None:
+        """The survey weight of every uploaded respondent, if the analysis has weights."""
+        import pandas as pd
+
+        key = next((key for key, model in self.fitted.items() if model.has_effects), None)
+        if not (key and self.result.spec.weight):
+            return None
+        return list(
+            pd.read_csv(io.BytesIO(self.read(f"{key}/{COMPARED_SCORES_FILE}")), usecols=["weight"])["weight"]
+        )
 
     @cached_property
     def scales(self) -> dict[str, list[str]]:

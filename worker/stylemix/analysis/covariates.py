@@ -37,8 +37,7 @@ def terms_of(covariates: pd.DataFrame, weights: Floats, notes: list[Note]) -> li
     for name, column in covariates.items():
         values = None if isinstance(column.dtype, pd.CategoricalDtype) else column.to_numpy(float)
         counts = column.value_counts()
-        is_few = len(counts) <= 2 or (len(counts) <= _FEW_VALUES and counts.min() >= SMALLEST_GROUP)
-        if values is None or is_few:
+        if values is None or len(counts) <= _FEW_VALUES:
             term = _groups(name, pd.Categorical(column), values, weights, notes)
         else:
             term = _number(name, values, weights) if counts.sum() >= 2 * SMALLEST_GROUP else None

@@ -1,4 +1,4 @@
-"""One server and one Chromium for all browser tests. Every page is watched for errors and other hosts."""
+"""One server and one Chromium for each file of tests. Every page is watched for errors and other hosts."""
 
 import shutil
 
@@ -11,13 +11,13 @@ PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with serve(tmp_path_factory.mktemp("browser")) as running:
         yield running
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if program is None:

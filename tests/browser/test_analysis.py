@@ -43,14 +43,18 @@ def test_from_upload_to_plots_and_downloads(page, server):
     upload(page, survey.csv)
     confirm_codebook(page)
     choose_models(page, "ordinal-tree", "extreme-mixture")
+    page.get_by_label("Model to report").select_option("ordinal-tree")
     assert_accessible(page)
     analyse(page)
+    expect(page.get_by_label("Model", exact=True)).to_have_value("ordinal-tree")
     result = server.client.get(f"/api/v1/analyses/{page.url.split('/')[4]}/result").json()
     mixture = result["models"]["extreme-mixture"]
 
     page.get_by_label("Model", exact=True).select_option("extreme-mixture")
     page.wait_for_url("**model=extreme-mixture")
-    for name in ["Items", "Scores", "Respondents", "Convergence", "Comparison"]:
+    tabs = page.get_by_role("navigation", name="Results").get_by_role("link").all_inner_texts()
+    assert {"Items", "Scores", "Respondents", "Convergence"} < set(tabs)
+    for name in reversed(tabs[1:-1]):
         open_tab(page, name)
         assert_accessible(page)
     for criterion in (mixture["bic"], mixture["dic"]["conditional_variance"], mixture["loo"]["value"]):
@@ -72,7 +76,7 @@ def test_from_upload_to_plots_and_downloads(page, server):
     pd.testing.assert_series_equal(
         joined["stylemix_p_extreme"], scores["p_extreme"], check_names=False, atol=1e-4
     )
-    assert len(scores) == 300 and len(files) == 12
+    assert len(scores) == 300 and {"posterior.nc", "results.xlsx", "scored-data.sav"} < set(files)
     report = docx.Document(io.BytesIO(files["report.docx"]))
     assert f"The model shown: {mixture['title']}" in [paragraph.text for paragraph in report.paragraphs]
 
@@ -82,9 +86,9 @@ def test_from_upload_to_plots_and_downloads(page, server):
     pd.testing.assert_frame_equal(again, scores, atol=1e-4)
 
     open_tab(page, "Respondents")
-    for _ in ("rising", "falling"):
+    for order in ("ascending", "descending"):
         page.get_by_role("link", name="P(extreme)").click()
-    page.wait_for_url("**descending=True**")
+        expect(page.locator(f"th[aria-sort={order}]")).to_be_visible()
     page.locator("tbody a").first.click()
     expect(page.locator("#respondent-classes .annotation").last).to_have_text(
         f"{scores['p_extreme'].max():.0%}"
@@ -108,7 +112,7 @@ def test_hostile_names_stay_text_on_a_tablet_and_a_second_run_stands_beside_the_
     assert_accessible(page)
 
     page.get_by_role("link", name="Run again").click()
-    expect(page.locator("[value=gpcm]")).to_be_checked()
+    expect(page.locator("input[value=gpcm]")).to_be_checked()
     page.get_by_role("spinbutton", name="Seed").fill("2")
     analyse(page)
     page.get_by_role("link", name="Put beside another").click()

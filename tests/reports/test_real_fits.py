@@ -60,5 +60,5 @@ def test_eleven_categories_are_cut_into_word_tables_that_fit_the_page():
     _, read = fit({"model": "gpcm", "items": 4, "categories": 11}, models=["gpcm"])
     assert "trees" in charts_of(*report_sections(Findings(read)))
     parts = [row for row in headings_in_word(read, "gpcm") if row[-1].startswith("Threshold")]
-    assert len(parts) == 2 and {row[0] for row in parts} == {"Item"}
+    assert max(map(len, parts)) <= 6 and {row[0] for row in parts} == {"Item"}
     assert [name for row in parts for name in row[1:]] == ["Slope", *(f"Threshold {k}" for k in range(1, 11))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from stylemix.reports.adjustment import adjustment
 from stylemix.reports.blocks import Section
 from stylemix.reports.bootstrap import bootstrap_tests
 from stylemix.reports.classes import classes, traits
@@ -16,12 +17,14 @@ from stylemix.reports.methods import methods
 from stylemix.reports.score_figures import score_figures, styles
 from stylemix.reports.summary import chosen_model, summary
 from stylemix.reports.survey_size import survey_size
+from stylemix.reports.who import who
 
 Part = Callable[[Findings], Section]
 
 PAGES: dict[str, list[Part]] = {
     "summary": [survey_size, summary, chosen_model, styles, classes, traits],
     "comparison": [comparison, bootstrap_tests],
+    "consequences": [adjustment, who],
     "fit": [fit_checks, within_classes, by_scale],
     "items": [item_figures],
     "scores": [score_figures],
@@ -35,7 +38,7 @@ EARLY_PAGES: dict[str, list[Part]] = {
 _REPORT: list[Part] = [
     *(survey_size, summary, chosen_model, methods, comparison, bootstrap_tests),
     *(fit_checks, within_classes, by_scale),
-    *(styles, classes, traits, score_figures, convergence, item_figures),
+    *(styles, classes, traits, adjustment, who, score_figures, convergence, item_figures),
 ]
 
 

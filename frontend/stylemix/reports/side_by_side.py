@@ -1,5 +1,7 @@
 """Two analyses side by side."""
 
+import numpy as np
+
 from stylemix.reports.blocks import Block, Cell, Column, Section, Table
 from stylemix.reports.classes import share_of
 from stylemix.reports.findings import Findings
@@ -72,10 +74,19 @@ def _bics(findings: Findings) -> dict[str, Cell]:
 
 def _agreement(first: Findings, second: Findings) -> Table:
     left, right = scores(first), scores(second)
+    weights = np.array(first.weights or second.weights or np.ones(len(left)))
+
+    def correlation(trait: str) -> float | None:
+        both = left[trait].notna() & right[trait].notna() & (weights > 0)
+        if both.sum() < 2:
+            return None
+        (one, joint), (_, other) = np.cov(left[trait][both], right[trait][both], aweights=weights[both])
+        return float(joint / np.sqrt(one * other))
+
     shared = [trait for trait in first.model.traits if trait in second.model.traits]
     return Table(
         "Agreement of the respondents' scores",
         [Column("Trait"), Column("Correlation", ".3f")],
-        [[trait, float(left[trait].corr(right[trait]))] for trait in shared],
+        [[trait, correlation(trait)] for trait in shared],
         "A correlation near 1 means that both analyses put the respondents in the same order.",
     )

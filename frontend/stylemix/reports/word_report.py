@@ -1,6 +1,7 @@
 """`report.docx`: the report with APA tables and figures."""
 
 import io
+import re
 from collections import Counter
 from xml.sax.saxutils import escape
 
@@ -20,7 +21,8 @@ from stylemix.reports.methods import references
 from stylemix.reports.wording import printable
 
 _TEXT_WIDTH = Inches(6.5)
-_LETTERS_ACROSS = 120
+# The text's width in letters of a table, with three to each cell for its margins.
+_LETTERS_ACROSS = 104
 _RULE = 'w:val="single" w:sz="6" w:color="000000"'
 
 
@@ -44,18 +46,20 @@ def word_report(findings: Findings) -> bytes:
     return content.getvalue()
 
 
-def _letters(table: Table) -> list[int]:
-    """The width that each column needs, if headings and long text wrap."""
-    return [
-        3
-        + max(*map(len, column.heading.split()), *(min(max(len(c.text), len(c.interval)), 28) for c in cells))
-        for column, cells in zip(table.columns, zip(*table.shown_rows(), strict=True), strict=True)
-    ]
+def _letters(table: Table) -> list[tuple[int, int]]:
+    """For each column, the width that breaks no number, and the width that keeps each cell on one line."""
+    widths = []
+    for column, cells in zip(table.columns, zip(*table.shown_rows(), strict=True), strict=True):
+        word = max(map(len, re.split("[ -]", column.heading)))
+        least = max(word, *(min(max(len(cell.text), len(cell.interval)), 18) for cell in cells))
+        whole = max(len(column.heading), *(len(f"{cell.text} {cell.interval}") for cell in cells))
+        widths.append((3 + least, 3 + max(least, min(whole, 80))))
+    return widths
 
 
 def _parts_that_fit(table: Table) -> list[Table]:
     """A table that is wider than the page is cut into several, each with its first column."""
-    letters, parts = _letters(table), [[0]]
+    letters, parts = [least for least, _ in _letters(table)], [[0]]
     for at in range(1, len(letters)):
         if sum(letters[each] for each in [*parts[-1], at]) > _LETTERS_ACROSS:
             parts.append([0])
@@ -139,10 +143,12 @@ class _Report:
         Written as XML, since python-docx has no borders and fills a large table slowly.
         """
         rows = [tuple(Shown(column.heading) for column in table.columns), *table.shown_rows()]
-        lengths = _letters(table)
-        # An interval goes under its estimate only where the two have no room side by side.
-        gap = "<w:br/>" if sum(lengths) > _LETTERS_ACROSS * 2 / 3 else '<w:t xml:space="preserve"> </w:t>'
-        widths = [_TEXT_WIDTH.twips * length // sum(lengths) for length in lengths]
+        least, whole = zip(*_letters(table), strict=True)
+        # The spare width goes to the columns that would wrap.
+        room = min(1, max(_LETTERS_ACROSS - sum(least), 0) / max(sum(whole) - sum(least), 1))
+        letters = [low + room * (high - low) for low, high in zip(least, whole, strict=True)]
+        widths = [int(_TEXT_WIDTH.twips * each / sum(letters)) for each in letters]
+        gap = '<w:t xml:space="preserve"> </w:t>' if room == 1 else "<w:br/>"
 
         def cell_xml(cell: Shown, at: int, row: int) -> str:
             lines = gap.join(f"<w:t>{escape(printable(t))}</w:t>" for t in (cell.text, cell.interval) if t)
@@ -163,7 +169,8 @@ class _Report:
         grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
         element = parse_xml(
             f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="5000" w:type="pct"/>'
-            f"<w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tblBorders></w:tblPr>"
-            f"<w:tblGrid>{grid}</w:tblGrid>{body}</w:tbl>"
+            f"<w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tblBorders>"
+            '<w:tblCellMar><w:left w:w="60" w:type="dxa"/><w:right w:w="60" w:type="dxa"/></w:tblCellMar>'
+            f"</w:tblPr><w:tblGrid>{grid}</w:tblGrid>{body}</w:tbl>"
         )
         self.document.element.body.sectPr.addprevious(element)

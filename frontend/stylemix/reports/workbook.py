@@ -56,6 +56,7 @@ def results_workbook(findings: Findings) -> bytes:
             ),
             "Checks": _section_rows(*sections_of(findings, [*PAGES["fit"], survey_size])),
             "Classes and traits": _section_rows(classes(findings), traits(findings)),
+            "Consequences": _section_rows(*sections_of(findings, PAGES["consequences"])),
             "Items": [
                 Heading(["class", *fields[1:]]),
                 *([getattr(item, field) for field in fields] for item in findings.details.items),

@@ -36,6 +36,7 @@ class Choices(BaseModel):
     bootstrap: int = 0
     follow_ups: list[str] = []
     class_percent: float | Literal[""] = ""
+    preferred: str = ""
     method: str
     priors: str
     seed: int
@@ -43,6 +44,7 @@ class Choices(BaseModel):
 
     def as_spec(self) -> Spec:
         chosen = self.model_dump(exclude={"spec", "choice", "name", "class_percent"})
+        chosen["preferred"] = self.preferred or None
         chosen["models"] = (self.choice == "own" and self.models) or None
         before = Spec.parse(self.spec).model_dump()
         share = self.class_percent and {"share": self.class_percent / 100}

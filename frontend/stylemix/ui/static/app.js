@@ -28,7 +28,7 @@ function upload(form) {
   };
   const { name, size } = input.files[0];
   if (size > input.dataset.limit) {
-    return fail(`${name} is larger than the limit of ${Math.floor(input.dataset.limit / 1e6)} MB.`);
+    return fail(`${name} is larger than the limit of ${input.dataset.limit / 2 ** 20} MB.`);
   }
   [box.hidden, alert.hidden, status.textContent] = [false, true, `Sending ${name}…`];
   // Unlike fetch, this reports how much has been sent.

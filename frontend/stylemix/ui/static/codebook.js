@@ -5,14 +5,16 @@ import { element, post } from "./dom.js";
 const data = JSON.parse(document.querySelector("#codebook-data").textContent);
 const [form, finder, checks] = ["#codebook", "#find", "#checks"].map((selector) => document.querySelector(selector));
 const columns = new Map(data.columns.map((column, at) => [column.name, { ...column, at }]));
-const { spec, questions } = data;
+const { spec } = data;
+// Those about the user's own scales are not in the stored proposal, and must outlive a reload too.
+const questions = JSON.parse(sessionStorage.getItem(data.address)) ?? data.questions;
 const reversed = new Set(spec.reversed ?? []);
 const filter = new Map(Object.entries(spec.filter));
 const evidence = new Map(data.reversals.map(({ item, correlation }) => [item, correlation]));
 const selected = new Set();
 const others = { open: false };
 let scales = data.scales;
-let [shown, lastClicked, latestCheck, checking] = [[], null, 0, Promise.resolve()];
+let [lastClicked, latestCheck, checking] = [null, 0, Promise.resolve()];
 
 const usedItems = () => new Set(scales.flatMap((scale) => scale.items));
 const toggle = (set, value, isIn) => (isIn ? set.add(value) : set.delete(value));
@@ -32,9 +34,10 @@ function currentSpec() {
   };
 }
 
-function edit(change) {
+/** `part` draws less than the whole page, for an edit that touches no more. */
+function edit(change, part = drawAll) {
   change();
-  draw();
+  draw(part);
   check();
 }
 
@@ -81,6 +84,7 @@ async function moveSelected(target) {
     const proposed = await post(`${data.address}/scale`, names);
     if (proposed.error) return alert(proposed.error);
     questions.push(...proposed.questions.filter((asked) => !questions.some(({ text }) => text === asked.text)));
+    sessionStorage.setItem(data.address, JSON.stringify(questions));
     let number = scales.length + 1;
     while (scales.some(({ name }) => name === `scale ${number}`)) number++;
     scales.push((scale = { name: `scale ${number}`, items: [], answers: proposed.answers }));
@@ -95,17 +99,20 @@ async function moveSelected(target) {
   if (target === "new") document.querySelector(`#scale-${scales.length - 1}-name`).select();
 }
 
-function draw() {
+function draw(part = drawAll) {
   const focused = document.activeElement.id;
+  part();
+  document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+function drawAll() {
   const used = usedItems();
-  shown = [];
   drawQuestions(used);
   document.querySelector("#scales").replaceChildren(
     ...(scales.length ? scales.map(scaleCard) : [element("p", { class: "notice warn" }, "There is no scale yet. Tick the columns that hold its answers, and move them to a new scale.")]),
     othersCard([...columns.keys()].filter((name) => !used.has(name))));
-  drawRespondents(used);
+  drawRespondents();
   drawSelection();
-  document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
 function drawQuestions(used) {
@@ -127,6 +134,7 @@ function drawQuestions(used) {
 function scaleCard(scale, at) {
   const id = `scale-${at}`;
   const items = scale.items.map((name) => columns.get(name));
+  const redraw = () => document.getElementById(id).replaceWith(scaleCard(scale, at));
   // Leaving a text field redraws only what it must: the click that left it has not landed yet.
   const rename = ({ target }) => {
     const name = target.value.trim() || scale.name;
@@ -135,7 +143,7 @@ function scaleCard(scale, at) {
     check();
   };
   const reformat = (answers) => {
-    if (answers.kind !== "slider" || scale.answers.kind !== "slider") return edit(() => (scale.answers = answers));
+    if (answers.kind !== "slider" || scale.answers.kind !== "slider") return edit(() => (scale.answers = answers), redraw);
     scale.answers = answers;
     document.querySelector(`#${id} .chips`).replaceWith(answersSummary(answers, items));
     check();
@@ -153,7 +161,7 @@ function scaleCard(scale, at) {
         scales.length > 2 && button(`${id}-only`, "Keep only this scale", keepOnly, "quiet"),
         button(`${id}-remove`, "Leave this scale out", remove, "quiet"))),
     answersSummary(scale.answers, items),
-    disclosure(scale, `${id}-edit`, "Edit the answers and missing codes", scale.open, () => element("div", { class: "stack editor" },
+    disclosure(scale, `${id}-edit`, "Edit the answers and missing codes", scale.open, redraw, () => element("div", { class: "stack editor" },
       answersEditor(id, scale.answers, items, reformat),
       scales.length > 1 && element("div", {}, button(`${id}-share`, "Use these answers for every scale", share)))),
     table);
@@ -163,15 +171,15 @@ function othersCard(names) {
   const isOpen = others.open || finder.value !== "" || !scales.length;
   return element("section", { class: "card", hidden: !names.length },
     element("h2", {}, "Other columns"),
-    disclosure(others, "others", `${names.length} not in any scale`, isOpen, () => columnTable("others", names)));
+    disclosure(others, "others", `${names.length} not in any scale`, isOpen, drawAll, () => columnTable("others", names)));
 }
 
 /** Its content is made only while it is open, which keeps wide files quick. */
-function disclosure(owner, id, summary, open, content) {
+function disclosure(owner, id, summary, open, part, content) {
   const click = (event) => {
     event.preventDefault();
     owner.open = !open;
-    draw();
+    draw(part);
   };
   return element("details", { open }, element("summary", { id, click }, summary), open && content());
 }
@@ -180,7 +188,6 @@ function columnTable(id, names, answers) {
   const sought = finder.value.trim().toLowerCase();
   const found = names.filter((name) => `${name} ${columns.get(name).question}`.toLowerCase().includes(sought));
   if (!found.length) return null;
-  shown.push(...found);
   const heading = (text, kind) => element("th", { class: kind }, text);
   const all = element("input", { type: "checkbox", id: `${id}-all`, "aria-label": "Select all of these", click: (event) => select(found, event.target.checked) });
   return element("div", { class: "scroll" }, element("table", { class: "column-list" },
@@ -192,6 +199,7 @@ function columnTable(id, names, answers) {
 function columnRow(column, answers) {
   const { name, question, at } = column;
   const pick = (event) => {
+    const shown = [...form.querySelectorAll("[id^=select-]")].map((box) => box.value);
     const ends = [shown.indexOf(name), shown.indexOf(event.shiftKey ? lastClicked : name)].filter((end) => end >= 0);
     select(shown.slice(Math.min(...ends), Math.max(...ends) + 1), event.target.checked);
     lastClicked = name;
@@ -201,7 +209,7 @@ function columnRow(column, answers) {
     check();
   };
   return element("tr", {},
-    element("td", {}, element("input", { type: "checkbox", id: `select-${at}`, "aria-label": `Select ${name}`, checked: selected.has(name), click: pick })),
+    element("td", {}, element("input", { type: "checkbox", id: `select-${at}`, value: name, "aria-label": `Select ${name}`, checked: selected.has(name), click: pick })),
     element("td", {}, name, question && question !== name && element("small", {}, question)),
     element("td", {}, histogram(column, answers)),
     element("td", { class: "number" }, column.answered.toLocaleString("en")),
@@ -231,21 +239,23 @@ function drawSelection() {
     : [element("small", {}, "Tick columns to move or reverse them. Shift-click ticks a range.")]));
 }
 
-function drawRespondents(used) {
+function drawRespondents() {
+  const used = usedItems();
+  const editHere = (change) => edit(change, drawRespondents);
   const unused = [...columns.values()].filter(({ name }) => !used.has(name));
   const chooser = (id, text, none, among, chosen, choose) => element("label", { class: "field" }, text,
-    element("select", { id, change: (event) => edit(() => choose(event.target.value)) },
+    element("select", { id, change: (event) => editHere(() => choose(event.target.value)) },
       option("", none), among.map(({ name }) => option(name, name, name === chosen))));
   const kept = ([name, values]) => {
     const { bars, at } = columns.get(name);
-    const keep = (value) => (event) => edit(() =>
+    const keep = (value) => (event) => editHere(() =>
       filter.set(name, event.target.checked ? [...values, value] : values.filter((other) => other !== value)));
     return element("fieldset", {}, element("legend", {}, `Keep only respondents whose ${name} is`),
       element("div", { class: "row" },
         bars.map((bar, place) => element("label", { class: "choice" },
           element("input", { type: "checkbox", id: `keep-${at}-${place}`, checked: values.includes(bar.value), change: keep(bar.value) }),
           `${bar.label} (${bar.count.toLocaleString("en")})`)),
-        button(`unfilter-${at}`, "Remove this filter", () => edit(() => filter.delete(name)), "quiet")));
+        button(`unfilter-${at}`, "Remove this filter", () => editHere(() => filter.delete(name)), "quiet")));
   };
   const filterable = unused.filter((column) =>
     column.bars.length >= Math.max(column.distinct, 1) && !isBinned(column) && !filter.has(column.name));
@@ -259,10 +269,10 @@ function drawRespondents(used) {
     element("div", { class: "row bottom" },
       chooser("covariate", "Covariates, such as age or gender, to compare by", "Add a column",
         unused.filter(({ name }) => name !== spec.id && !spec.covariates.includes(name)), null, (name) => spec.covariates.push(name)),
-      spec.covariates.map((name, at) => button(`covariate-${at}`, `Remove ${name}`, () => edit(() => spec.covariates.splice(at, 1)), "wrap"))));
+      spec.covariates.map((name, at) => button(`covariate-${at}`, `Remove ${name}`, () => editHere(() => spec.covariates.splice(at, 1)), "wrap"))));
 }
 
-finder.addEventListener("input", draw);
+finder.addEventListener("input", () => draw());
 // Enter in a field confirms that field; it does not leave the page.
 form.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !event.target.matches("input")) return;

@@ -2,8 +2,9 @@
 
 import io
 from collections import Counter
+from dataclasses import replace
 
-from benchmarks.studies import analyse, print_table, run_study
+from benchmarks.studies import print_table, run_study
 
 # The model that simulates, and one that lacks its style.
 PAIRS = {
@@ -21,22 +22,23 @@ def run(cell, seed):
     import pandas as pd
 
     from stylemix.analysis.examples import simulate_survey
+    from tests.checks.fits import analysed
 
     if cell in PAIRS:
         survey = simulate_survey(cell, 1000, 12, missing=0.05, seed=seed)
-        result, _ = analyse(survey.csv, survey.spec, method="ml", models=[cell, PAIRS[cell]])
+        result = analysed(survey, models=[cell, PAIRS[cell]]).result
         return {key: all(check.passed for check in model.fit) for key, model in result.models.items()}
     survey = simulate_survey("extreme-mixture", 1000, 24, 2, seed=seed)
     table, second = pd.read_csv(io.BytesIO(survey.csv)), survey.spec.scales["b"]
     moved = table.index < SWAPPED[cell] * len(table)
     table.loc[moved, second] = np.roll(table.loc[moved, second], 1, axis=0)
-    choices = {"method": "ml", "models": ["extreme-mixture"], "follow_ups": ["by_scale"]}
-    found = analyse(table.to_csv(index=False).encode(), survey.spec, **choices)[0].by_scale
+    survey = replace(survey, csv=table.to_csv(index=False).encode())
+    found = analysed(survey, models=["extreme-mixture"], follow_ups=["by_scale"]).result.by_scale
     return {"finding": found.text.split(".")[0], "pairs": [pair.model_dump() for pair in found.pairs]}
 
 
 def main():
-    runs = run_study("checks", [*PAIRS, *SWAPPED], run, 20)
+    runs = run_study("checks", [*PAIRS, *SWAPPED], run, 10)
     print_table(
         ["True model", "Runs", "It passes", "Wrong model", "It passes"],
         [

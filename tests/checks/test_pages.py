@@ -33,17 +33,17 @@ def test_a_model_is_declared_drawn_and_analysed_with_further_checks(api):
     assert page.status_code == 422 and "do not form a tree" in page.text
     assert field(page, "text") == broken
 
-    form["text"] = form["text"].replace("Top answer by habit", "<script>[x]")
+    form["text"] = form["text"].replace("Ends by habit", "<script>[x]")
     assert "<script>[x]" not in api.post(f"{dataset}/own-models", data=form).text
     assert api.post(f"{dataset}/own-models", data=form | {"keep": "true"}).status_code == 303
     assert json.loads(field(api.get(f"{dataset}/own-models"), "text")) == json.loads(form["text"])
     page = api.get(f"{dataset}/models")
-    assert 'value="own-top"' in page.text and 'name="follow_ups"' in page.text
+    assert 'value="own-ends"' in page.text and 'name="follow_ups"' in page.text
 
     choices = {"spec": field(page, "spec"), "choice": "all", "method": "ml", "priors": "default", "seed": 1}
     further = {"follow_ups": "within_classes", "class_percent": "15"}
     spec = spec_after(api, api.post(f"{dataset}/analyses", data=choices | further))
-    assert (list(spec["own_models"]), spec["follow_ups"]) == (["own-top"], ["within_classes"])
+    assert (list(spec["own_models"]), spec["follow_ups"]) == (["own-ends"], ["within_classes"])
     assert spec["survey_size"]["share"] == 0.15
     again = spec_after(
         api, api.post(f"{dataset}/analyses", data=choices | {"spec": json.dumps(spec), "class_percent": ""})
@@ -55,7 +55,13 @@ def test_a_planned_survey_is_described_in_a_form(api):
     assert "Simulate" in api.get("/survey-size").text
     design = {"respondents": ["200", "", "400"], "items": 8, "scales": 2, "categories": 7, "percent": 10}
     spec = spec_after(api, api.post("/survey-size", data=design))
-    assert spec["survey_size"] == {"share": 0.1, "model": None, "respondents": [200, 400], "runs": 20}
+    assert spec["survey_size"] == {
+        "share": 0.1,
+        "model": None,
+        "respondents": [200, 400],
+        "runs": 20,
+        "stand_in": True,
+    }
     assert (len(spec["answers"]["categories"]), list(map(len, spec["scales"].values()))) == (7, [4, 4])
     page = api.post("/survey-size", data=design | {"scales": 9})
     assert page.status_code == 422 and "no more scales than items" in page.text and 'value="400"' in page.text

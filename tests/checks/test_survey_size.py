@@ -16,7 +16,7 @@ on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 def test_a_large_survey_finds_the_class_and_a_small_one_does_not():
-    options = "size --respondents 50 --respondents 1000 --items 10 --categories 4 --share 0.15 --runs 1"
+    options = "size --respondents 50 --respondents 1000 --items 10 --categories 4 --share 0.15 --runs 2"
     answer = json.loads(CliRunner().invoke(app, options, catch_exceptions=False).stdout)
     small, large = answer["sizes"]
     assert (answer["model"], answer["class_name"]) == ("extreme-mixture", "extreme")

@@ -10,7 +10,7 @@ from stylemix.spec.parsing import Written
 Size = Annotated[int, Field(ge=50, le=100_000)]
 
 
-class SizeQuestion(Document):
+class Question(Document):
     """`share` is that of the mixture's last class. `runs` surveys are simulated for each of `respondents`.
 
     Left out, the model is the papers' mixture for the answer format, and the size is the survey's own.
@@ -22,7 +22,13 @@ class SizeQuestion(Document):
     runs: int = Field(20, ge=1, le=200)
 
 
-class PlannedSurvey(SizeQuestion, Written):
+class SizeQuestion(Question):
+    """The question for the analysed answers. They are a `stand_in` if simulated for a planned survey."""
+
+    stand_in: bool = False
+
+
+class PlannedSurvey(Question, Written):
     """The question for a survey that has no answers yet. The items are spread evenly over the scales."""
 
     respondents: list[Size] = Field([1000], min_length=1, max_length=6)

@@ -38,7 +38,7 @@ def fit_checks(findings: Findings) -> Section:
         "Each dot is one answer to one item, or one pair of items. Under a good fit the dots follow the line."
     )
     if any(check.compared > len(plotted[check.name]) for check in checks):
-        explanation += " Where there are very many, only those furthest from it are drawn."
+        explanation += " Where there are very many, a sample and the clearest misses are drawn."
     panels = [_against(check, plotted[check.name]) for check in checks if check.name not in _COUNTS]
     axes = Axis("Under the model"), Axis("In your data")
     blocks.append(

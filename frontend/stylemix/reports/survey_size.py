@@ -1,19 +1,26 @@
 """Is the survey large enough to find a class?"""
 
-from stylemix.reports.blocks import Cell, Column, Section, Table, Text
+from stylemix.reports.blocks import Block, Cell, Column, Section, Table, Text
 from stylemix.reports.findings import Findings
 from stylemix.spec.result import Estimate
-
-_TITLE = "Is the survey large enough?"
+from stylemix.spec.survey_size import SurveySize
 
 
 def survey_size(findings: Findings) -> Section:
-    if not findings.result.spec.survey_size:
+    if not (question := findings.result.spec.survey_size):
         return Section("")
-    if not (found := findings.result.survey_size):
-        return Section(
-            _TITLE, [Text("The answer will stand here once all the simulated surveys are analysed.", "info")]
-        )
+    blocks: list[Block] = [
+        Text("The answer will stand here once all the simulated surveys are analysed.", "info")
+    ]
+    if found := findings.result.survey_size:
+        blocks = [Text(found.text, "verdict", found.headline), _by_size(found)]
+    if question.stand_in:
+        text = "The rest of this analysis is of one simulated survey, to show what results look like."
+        blocks.append(Text(text, "warn"))
+    return Section("Is the survey large enough?", blocks)
+
+
+def _by_size(found: SurveySize) -> Table:
     rows: list[list[Cell]] = [
         [
             size.respondents,
@@ -47,4 +54,4 @@ def survey_size(findings: Findings) -> Section:
         "items, to say who is in it. "
         "“Members found” is the part of the class's members who are assigned to it.",
     )
-    return Section(_TITLE, [Text(found.text, "verdict", found.headline), table.without_empty_columns()])
+    return table.without_empty_columns()

@@ -96,16 +96,19 @@ def _preview(offered: OfferedModel, model: OwnModel) -> Section:
 
 
 def _example(spec: Spec) -> dict[str, object]:
-    """For the survey's number of categories: some choose the top answer by habit."""
+    """For the survey's number of categories: some first decide, by habit, whether to go to an end."""
     formats = map(spec.format_of, spec.scales or {})
     count = min(max(next((len(each.categories) for each in formats if isinstance(each, Likert)), 5), 3), 31)
-    nodes = {
+    inner = range(count - 2)
+    nodes: dict[str, object] = {
         "answer": {"outcomes": list(range(count))},
-        "top": {"outcomes": [0] * (count - 1) + [1], "traits": ["enthusiasm"]},
-        "rest": {"outcomes": [*range(count - 1), None]},
+        "at-an-end": {"outcomes": [1, *(0 for _ in inner), 1], "traits": ["boldness"]},
+        "which-end": {"outcomes": [0, *(None for _ in inner), 1]},
     }
-    classes = {"ordinal": ["answer"], "enthusiastic": ["top", "rest"]}
-    return {"own-top": {"title": "Top answer by habit", "nodes": nodes, "classes": classes}}
+    if len(inner) > 1:
+        nodes["between"] = {"outcomes": [None, *inner, None]}
+    classes = {"ordinal": ["answer"], "bold": list(nodes)[1:]}
+    return {"own-ends": {"title": "Ends by habit", "nodes": nodes, "classes": classes}}
 
 
 def _as_text(models: object) -> str:

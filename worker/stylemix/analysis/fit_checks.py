@@ -21,48 +21,39 @@ _DRAWS, _SMALLEST_DRAW = 10, 1000
 # The chance that a check fails the true model is at most this, over all its comparisons.
 _LEVEL = 0.01
 _LINE_BINS, _COUNT_BINS = 10, 16
-_WORST, _PLOTTED = 10, 400
+_WORST, _PLOTTED = 10, 700
 
 
-class _Wording(NamedTuple):
-    """`material` is the smallest gap that counts. `advice` follows a failure."""
+class _Rule(NamedTuple):
+    """`material` is the smallest gap that counts. `missed` words the clearest miss, `worst`."""
 
     title: str
-    figures: str
-    style: str
     material: float
-    advice: str
+    missed: str
 
 
-_CHECKS: dict[CheckName, _Wording] = {
-    "categories": _Wording(
+_STYLE_MISSED = (
+    "{worst.observed:.0%} of your respondents gave {worst.label}, where the model expects "
+    "{worst.expected:.0%}. Respondents use these answers in a way that it does not describe."
+)
+_RULES: dict[CheckName, _Rule] = {
+    "categories": _Rule(
         "How often each answer is given",
-        "shares of an item's answers",
-        ".0%",
         0.02,
+        "The model misses {off:,} of {compared:,} proportions. The clearest is {worst.label}: "
+        "{worst.observed:.0%} in your data, and {worst.expected:.0%} under the model. "
         "Look for answers that pile up, such as a slider's starting point or a favourite number.",
     ),
-    "pairs": _Wording(
+    "pairs": _Rule(
         "How items go together",
-        "correlations between items",
-        ".2f",
         0.1,
-        "Items that go together more than expected often share wording or a second topic.",
+        "The model misses {off:,} of {compared:,} correlations. The clearest is that of {worst.label}: "
+        "{worst.observed:.2f} in your data, and {worst.expected:.2f} under the model. "
+        "Items that go together more than expected often share wording or a second topic; "
+        "one that goes against its scale may need reversing.",
     ),
-    "middle": _Wording(
-        "Each respondent's middle answers",
-        "shares of respondents by number of middle answers",
-        ".0%",
-        0.02,
-        "Respondents use the middle in a way that this model does not describe.",
-    ),
-    "ends": _Wording(
-        "Each respondent's extreme answers",
-        "shares of respondents by number of extreme answers",
-        ".0%",
-        0.02,
-        "Respondents use the ends in a way that this model does not describe.",
-    ),
+    "middle": _Rule("How many middle answers people give", 0.02, _STYLE_MISSED),
+    "ends": _Rule("How many extreme answers people give", 0.02, _STYLE_MISSED),
 }
 
 type _Found = tuple[CheckName, Gaps, Callable[[int, int], str]]
@@ -136,10 +127,10 @@ def _counts(
 def _judge(
     name: CheckName, gaps: Gaps, label: Callable[[int, int], str], respondents: int
 ) -> tuple[FitCheck, list[Comparison]]:
-    words, cells = _CHECKS[name], np.argwhere(np.isfinite(gaps.z))
+    rule, cells = _RULES[name], np.argwhere(np.isfinite(gaps.z))
     observed, expected, z = (part[tuple(cells.T)] for part in gaps)
-    is_off = (abs(z) > -ndtri(_LEVEL / 2 / z.size)) & (abs(observed - expected) >= words.material)
-    order = np.lexsort((-abs(z), ~is_off))
+    off = np.flatnonzero((abs(z) > -ndtri(_LEVEL / 2 / z.size)) & (abs(observed - expected) >= rule.material))
+    clearest = off[np.argsort(-abs(z[off]), kind="stable")[:_WORST]]
     shown = {
         at: Comparison(
             label=label(*cells[at]),
@@ -147,24 +138,22 @@ def _judge(
             expected=round(expected[at], 4),
             z=round(z[at], 2),
         )
-        for at in order[:_PLOTTED]
+        for at in np.union1d(clearest, np.linspace(0, z.size - 1, _PLOTTED).round().astype(int))
     }
-    worst = [shown[at] for at in order[:_WORST] if is_off[at]]
-    text = f"The model reproduces the {words.figures}, apart from chance and small gaps."
+    worst = [shown[at] for at in clearest]
+    text = "The model reproduces this, apart from chance and small gaps."
     if worst:
-        text = (
-            f"The model misses {is_off.sum():,} of {z.size:,} {words.figures}. The clearest miss is "
-            f"{worst[0].label}: {worst[0].observed:{words.style}} in your data, and "
-            f"{worst[0].expected:{words.style}} under the model. {words.advice}"
+        text = rule.missed.format(off=off.size, compared=z.size, worst=worst[0]).replace(
+            "gave at most 0 ", "gave no "
         )
     check = FitCheck(
         name=name,
-        title=words.title,
+        title=rule.title,
         passed=not worst,
         text=text,
         respondents=respondents,
         compared=z.size,
-        off=int(is_off.sum()),
+        off=off.size,
         worst=worst,
     )
-    return check, [shown[at] for at in sorted(shown)]
+    return check, list(shown.values())

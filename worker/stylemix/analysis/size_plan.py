@@ -52,7 +52,7 @@ def check_size_question(spec: Spec, items: int) -> None:
 def stand_in(planned: PlannedSurvey) -> SimulatedSurvey:
     """One survey of a design that has no answers yet, with the specification that asks the question of it."""
     design = planned.model_dump(include={"items", "scales", "categories", "missing", "seed"})
-    question = SizeQuestion(**planned.model_dump(include=set(SizeQuestion.model_fields)))
+    question = SizeQuestion(**planned.model_dump(include=set(SizeQuestion.model_fields)), stand_in=True)
     blank = simulate_survey("crm" if planned.slider else "gpcm", respondents=1, **design).spec
     asked = blank.model_copy(update={"survey_size": question, "seed": planned.seed, "sample": False})
     check_size_question(asked, planned.items)

@@ -52,6 +52,8 @@ def _settings(findings: Findings) -> dict[str, Cell]:
         "Reversed": ", ".join(spec.reversed or ["None"]),
         "Filter": "; ".join(f"{name}: {', '.join(map(str, kept))}" for name, kept in spec.filter.items())
         or "None",
+        "Weight": spec.weight or "None",
+        "Anchors": ", ".join(spec.anchors or ["None"]),
         "Method": f"Bayesian, {spec.priors} priors" if findings.is_bayesian else "Maximum likelihood",
         "Seed": str(spec.seed),
     }

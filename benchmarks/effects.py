@@ -28,6 +28,7 @@ from stylemix.engine.estimation.climbing import climb, limits_of
 from stylemix.engine.estimation.curvature import covariance_at
 from stylemix.engine.estimation.posterior import Posterior, to_free
 from stylemix.engine.estimation.priors import flat_priors
+from stylemix.engine.estimation.search import Effort, PriorChoice, find_modes
 from stylemix.engine.likelihood.grid import choose_points
 from stylemix.engine.likelihood.marginal import Likelihood
 from stylemix.engine.likelihood.patterns import Patterns
@@ -53,6 +54,7 @@ class Design:
     class_trait: float = 0.0
     numeric: bool = False
     weighted: bool = False
+    priors: PriorChoice = "flat"
     categories: int = 5
     items: int = 10
     respondents: int = 800
@@ -62,6 +64,7 @@ DESIGNS = {
     "style only": Design("gpcm-extreme", style=0.8, items=8, respondents=600),
     "class only": Design("midpoint-mixture", odds=2.0, items=20, respondents=1000),
     "class and trait": Design("midpoint-mixture", odds=1.2, trait=0.5, items=20, respondents=1000),
+    "default priors": Design("midpoint-mixture", 1.2, 0.5, priors="default", items=20, respondents=1000),
     "number": Design("midpoint-mixture", odds=0.7, trait=0.4, numeric=True, items=20, respondents=1000),
     "linked classes": Design("extreme-mixture", 1.2, 0.5, 0.5, class_trait=0.4, categories=4, items=12),
     "weighted sliders": Design("crm-mixture-2", odds=1.2, trait=0.5, weighted=True, items=8),
@@ -125,7 +128,7 @@ def truth_of(design: Design) -> dict[str, float]:
 
 
 def run(design: Design, seed: int) -> dict[str, list[float]]:
-    """Each estimate and its interval. The fit is by maximum likelihood, and starts from the true values."""
+    """Each estimate and its interval. The fit is the mode that is reached from the true values."""
     structure, theta = parameters_of(design)
     rng = np.random.default_rng([seed, 1])
     x, people = population(design, structure, 2 * design.respondents, rng)
@@ -135,7 +138,10 @@ def run(design: Design, seed: int) -> dict[str, list[float]]:
     patterns = Patterns.merge(values, weights[rows])
 
     points = choose_points(structure, patterns, theta)
-    posterior = Posterior(Likelihood(structure, patterns, points), flat_priors(structure))
+    priors = flat_priors(structure)
+    if design.priors != "flat":
+        priors = find_modes(structure, patterns, design.priors, rng, Effort(1, 1)).priors
+    posterior = Posterior(Likelihood(structure, patterns, points), priors)
     mode = climb(posterior, limits_of(structure, patterns), to_free(structure, theta), 1e-5).free
     measurement = Measurement.of(structure, patterns, points, weights[rows])
     draws = from_curvature(posterior, mode, covariance_at(posterior, mode), rng)

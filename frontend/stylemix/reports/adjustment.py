@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from stylemix.reports.blocks import Block, Cell, Column, Section, Table, Text
-from stylemix.reports.charts import OTHER_LOOKS, Axis, Chart, Panel, Series, abreast, looks
+from stylemix.reports.charts import OTHER_LOOKS, Axis, Chart, Panel, Series, abreast, fitted, looks
 from stylemix.reports.findings import Findings
 from stylemix.reports.wording import class_label, counted, interval, listed, number
 from stylemix.spec.effects import FAR, Effects, Level, ScaleScores, ScoreKind
@@ -37,7 +37,7 @@ def adjustment(findings: Findings) -> Section:
     return Section("Does it matter?", blocks)
 
 
-def comparisons(effects: Effects) -> Iterator[tuple[str, Level]]:
+def comparisons(effects: Effects, short: bool = False) -> Iterator[tuple[str, Level]]:
     """Each level that is compared with a reference, and the words for that."""
     for covariate in effects.covariates:
         reference, *others = covariate.levels
@@ -45,7 +45,12 @@ def comparisons(effects: Effects) -> Iterator[tuple[str, Level]]:
             against = (
                 f"{level.label} against {reference.label}" if covariate.kind == "groups" else "one SD more"
             )
-            yield f"{covariate.name}: {against}", level
+            yield named(covariate.name, against, short), level
+
+
+def named(covariate: str, level: str, short: bool) -> str:
+    """A figure cuts its labels, and a long name would leave nothing of the level."""
+    return f"{fitted(covariate, 14) if short else covariate}: {level}"
 
 
 def side_of(value: Estimate, null: float = 0) -> int:
@@ -137,14 +142,14 @@ def _differences(effects: Effects, names: dict[ScoreKind, str]) -> Table:
 
 
 def _differences_chart(effects: Effects, names: dict[ScoreKind, str]) -> Chart:
-    every = dict(comparisons(effects))
-    words = list(every)[:MOST_DRAWN]
+    every = list(comparisons(effects, short=True))
+    words, levels = zip(*every[:MOST_DRAWN], strict=True)
     styles = dict(zip(("adjusted", "no_style", "sum"), OTHER_LOOKS, strict=False))
 
     def panel(scale: str) -> Panel:
         series = [
             dots_of(
-                [_by_kind(every[each], scale)[kind] for each in words],
+                [_by_kind(level, scale)[kind] for level in levels],
                 Series("dots", [], [], styles[kind], name),
             )
             for kind, name in names.items()
@@ -167,7 +172,7 @@ def _differences_chart(effects: Effects, names: dict[ScoreKind, str]) -> Chart:
 
 
 def zero_line(places: int) -> Series:
-    return Series("line", [-0.6, places - 0.4], [0, 0], OTHER_LOOKS[-1], size=1)
+    return Series("line", [-0.49, places - 0.51], [0, 0], OTHER_LOOKS[-1], size=1)
 
 
 def _summaries(findings: Findings, effects: Effects, names: dict[ScoreKind, str]) -> Table:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stylemix.reports.adjustment import MOST_DRAWN, comparisons, dots_of, zero_line
+from stylemix.reports.adjustment import MOST_DRAWN, comparisons, dots_of, named, zero_line
 from stylemix.reports.blocks import Block, Cell, Column, Section, Table, Text
 from stylemix.reports.charts import OTHER_LOOKS, Axis, Chart, Panel, Series, looks
 from stylemix.reports.findings import Findings
@@ -25,8 +25,8 @@ def who(findings: Findings) -> Section:
 
 def _classes(findings: Findings, effects: Effects) -> Iterator[Block]:
     classes = list(findings.model.classes)
-    levels = [(f"{each.name}: {level.label}", level) for each in effects.covariates for level in each.levels]
-    drawn = levels[:MOST_DRAWN]
+    levels = [(each.name, level) for each in effects.covariates for level in each.levels]
+    drawn = [(named(name, level.label, True), level) for name, level in levels[:MOST_DRAWN]]
     yield Text(
         "These figures come from each respondent's answers, not from the class to which they are assigned, "
         "so misclassification does not weaken them. They allow for covariates that go with the traits too."
@@ -57,7 +57,7 @@ def _classes(findings: Findings, effects: Effects) -> Iterator[Block]:
             Column("Number", ",.0f"),
             *(Column(class_label(name), ".1%") for name in classes),
         ],
-        [[words, level.respondents, *level.shares.values()] for words, level in levels],
+        [[f"{name}: {level.label}", level.respondents, *level.shares.values()] for name, level in levels],
         "Each row adds up to 100%. Brackets give 95% intervals.",
     ).without_empty_columns()
     yield Table(
@@ -103,7 +103,7 @@ def _profiles(effects: Effects, classes: list[str]) -> Iterator[Table]:
 
 def _styles(findings: Findings, effects: Effects) -> Iterator[Block]:
     levels = list(comparisons(effects))
-    drawn, dots = levels[:MOST_DRAWN], Series("dots", [], [], OTHER_LOOKS[0])
+    drawn, dots = list(comparisons(effects, short=True))[:MOST_DRAWN], Series("dots", [], [], OTHER_LOOKS[0])
     among = ", among the classes that have the style" if findings.is_mixture else ""
     yield Chart(
         "style-differences",

@@ -93,7 +93,7 @@ def test_one_to_four_classes_have_errors_and_files(classes):
     analysis = Analysed(table, spec, models=[key], method="ml")
     shares = [group.share for group in analysis.model.classes.values()]
     assert shares == sorted(shares, reverse=True) == pytest.approx([1 / classes] * classes, abs=0.08)
-    assert analysis.table("items")["se"].between(0, 1).all()
+    assert analysis.table("items").query("node == 'position'")["se"].between(0, 1).all()
     assert analysis.table("respondents").filter(like="p_").sum(axis=1).to_numpy() == pytest.approx(
         1, abs=1e-5
     )
@@ -136,7 +136,7 @@ def test_one_scale_entered_as_two_still_fits_and_scores(method):
 
 def test_one_answer_a_respondent_is_refused():
     table, spec, _ = simulated("gpcm", 300, 6)
-    table.iloc[:, 1:] = table.iloc[:, 1:].where(np.eye(6, dtype=bool)[np.arange(300) % 6], None).astype(float)
+    table = table.set_index("id").where(np.eye(6, dtype=bool)[np.arange(300) % 6]).reset_index()
     with pytest.raises(InputError, match=r"more than one item|overlap|together"):
         Analysed(table, spec, models=["gpcm"])
 

@@ -7,13 +7,14 @@ from stylemix.surveys.new_rows import code_rows
 from tests.analysis.fitting import Analysed, note_codes, simulated
 
 
-@pytest.mark.parametrize("priors", ["flat", "default"])
-def test_fifty_identical_rows_cannot_win_through_a_vanishing_variance(priors):
+@pytest.mark.parametrize("method", ["ml", "bayes"])
+def test_fifty_identical_rows_cannot_win_through_a_vanishing_variance(method):
     table, spec, _ = simulated("crm-mixture-2", 600, 6, shares=[0.6, 0.4])
     table.iloc[:50, 1:] = [20.0, 30.0, 40.0, 50.0, 60.0, 70.0]
-    analysis = Analysed(table, spec, models=["crm-mixture-2"], method="ml" if priors == "flat" else "bayes")
-    assert analysis.table("items").query("parameter == 'residual_variance'")["estimate"].min() > 0.05
-    assert min(group.share for group in analysis.model.classes.values()) > 0.2
+    result = Analysed(table, spec, True, models=["crm", "crm-t", "crm-mixture-2"], method=method).result
+    assert "identical answers" in result.models["crm-mixture-2"].error
+    assert result.verdict.outcome == "unclear"
+    assert "groups cannot be ruled out" in result.verdict.text
 
 
 @pytest.mark.parametrize(("kind", "model"), [("snapped", "crm"), ("clipped", "censored-linear")])

@@ -63,7 +63,9 @@ def test_few_respondents_cannot_show_that_there_is_no_style():
 
 def test_two_categories_get_the_one_model_that_suits_them():
     table, spec, _ = simulated("gpcm", 300, 8, categories=2)
-    assert list(Analysed(table, spec, screen_only=True).result.models) == ["gpcm", "gpcm+careless"]
+    result = Analysed(table, spec, screen_only=True).result
+    assert list(result.models) == ["gpcm", "gpcm+careless"]
+    assert "Two categories leave no room" in result.verdict.text
 
 
 def test_the_result_is_shown_with_and_without_straight_liners():

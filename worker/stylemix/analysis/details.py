@@ -9,6 +9,7 @@ import pandas as pd
 from stylemix.analysis.problem import Problem, as_given
 from stylemix.engine.arrays import Floats, Integers
 from stylemix.engine.estimation.sampling import Chains
+from stylemix.engine.likelihood.patterns import Patterns
 from stylemix.engine.models.conditional import category_log_chances
 from stylemix.engine.models.declaration import CONTENT, Item
 from stylemix.engine.models.structure import Structure
@@ -49,7 +50,7 @@ def describe_model(
         nodes=list(_nodes(structure)),
         items=items,
         membership={
-            name: _membership(chances[problem.patterns.of_respondent])
+            name: _membership(chances, problem.patterns)
             for name, chances in zip(structure.class_names, scores.membership.T, strict=True)
         },
         category_use=[_category_use(structure, scale, given, weights) for scale in scales],
@@ -90,11 +91,12 @@ def _nodes(structure: Structure) -> Iterator[details.NodeDescription]:
             )
 
 
-def _membership(chances: Floats) -> details.Membership:
-    ranks = np.unique(np.linspace(0, chances.size - 1, _RANKS).round().astype(int))
-    return details.Membership(
-        ranks=(ranks + 1).tolist(), probabilities=np.sort(chances)[ranks].round(5).tolist()
-    )
+def _membership(chances: Floats, patterns: Patterns) -> details.Membership:
+    """Each respondent takes up ranks in proportion to their weight."""
+    ranks = np.unique(np.linspace(1, patterns.respondents, _RANKS).round().astype(int))
+    levels = (ranks - 0.5) / patterns.respondents
+    ranked = np.quantile(chances, levels, weights=patterns.weights, method="inverted_cdf")
+    return details.Membership(ranks=ranks.tolist(), probabilities=ranked.round(5).tolist())
 
 
 def _proportions(values: Floats, edges: Floats, weights: dict[str, Floats]) -> dict[str, list[float]]:

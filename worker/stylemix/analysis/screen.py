@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from stylemix.analysis.catalogue import offered_models
+from stylemix.analysis.catalogue import OfferedModel, declared_model, offered_models
 from stylemix.analysis.steps import Outcome, Probe
 from stylemix.spec.result import Claim, ModelResult
 from stylemix.spec.specification import Spec
@@ -16,8 +16,8 @@ class Screen:
     """`models` holds those of `keys` that were fitted, and `compared` those that the verdict may weigh."""
 
     def __init__(self, spec: Spec, finished: Mapping[str, Outcome], keys: Iterable[str]) -> None:
-        self.spec, self._finished = spec, finished
-        self.models = {key: result for key in keys if (result := self._result(f"search:{key}"))}
+        self.spec, self._finished, self._keys = spec, finished, tuple(keys)
+        self.models = {key: result for key in self._keys if (result := self._result(f"search:{key}"))}
         # Densities are never compared with probabilities.
         continuous = all(model.continuous for model in self.models.values())
         self.compared = {
@@ -54,11 +54,21 @@ class Screen:
         """The results of one kind of probe, by the model that was changed."""
         return {key: result for key in self.models if (result := self._result(f"probe:{probe}:{key}"))}
 
+    def has_failed(self, claim: Claim) -> bool:
+        """Whether a model with this claim was tried and could not be fitted."""
+        return any(
+            declared_model(key, self.spec).claim == claim for key in self._keys if key not in self.models
+        )
+
     @cached_property
+    def offered(self) -> list[OfferedModel]:
+        return offered_models(self.spec)
+
+    @property
     def missing_rivals(self) -> list[str]:
         """The suitable one-class models that were not compared."""
-        usual = [model for model in offered_models(self.spec) if model.by_default and len(model.classes) == 1]
-        return [model.key for model in usual if model.key not in self.compared]
+        usual = [model.key for model in self.offered if model.by_default and len(model.classes) == 1]
+        return [key for key in usual if key not in self.compared]
 
     def _earns_its_place(self, key: str) -> bool:
         """A careless class counts only on very strong evidence, as it can stand in for any slight misfit."""

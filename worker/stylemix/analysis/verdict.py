@@ -17,6 +17,8 @@ ENOUGH_RESPONDENTS = 200
 
 Doubt = Literal[
     "too_few_models",
+    "too_few_categories",
+    "no_mixture",
     "missing_rivals",
     "two_topics",
     "criteria_disagree",
@@ -47,11 +49,14 @@ class Decision:
 
 def decide(screen: Screen, held_out: Mapping[str, HeldOut], respondents: int) -> Decision:
     """From the richest claim down: each must beat the simpler ones and their probes, by both criteria."""
-    plain = screen.best("none")
-    if not (plain and screen.best("degree", "groups")):
-        return Decision(
-            "unclear", screen.best() or min(screen.models, key=screen.bic), doubt="too_few_models"
-        )
+    plain, leader = screen.best("none"), screen.best() or min(screen.models, key=screen.bic)
+    if not (plain and screen.best("groups")):
+        lack: Doubt = "no_mixture" if screen.has_failed("groups") else "too_few_models"
+        if all(
+            model.unsuitable or len(model.classes) == 1 or not model.by_default for model in screen.offered
+        ):
+            lack = "too_few_categories"
+        return Decision("unclear", leader, doubt=lack)
 
     explained_by = None
     ladder: tuple[tuple[Claim, tuple[Claim, ...]], ...] = (

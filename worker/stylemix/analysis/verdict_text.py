@@ -27,7 +27,9 @@ _ADVICE = {
     "groups": "Use the scores of “{title}”, and class probabilities rather than assigned classes.",
     "degree": "Use the trait scores of “{title}”, which allow for the style. Do not report classes.",
     "none": "The scores of “{title}” need no adjustment for style.",
-    "too_few_models": "Leave the choice of models open, so that models with and without a style compete.",
+    "too_few_models": "Leave the choice of models open, so that models of every kind compete.",
+    "too_few_categories": "Two categories leave no room for a midpoint or an extreme style.",
+    "no_mixture": "No mixture could be fitted, so groups cannot be ruled out. Its error says why.",
     "missing_rivals": "A mixture leads, but a style that differs by degree could explain that. "
     "Leave the choice of models open, or add {rivals}.",
     "two_topics": "Enter those items as a scale of their own, and analyse again.",

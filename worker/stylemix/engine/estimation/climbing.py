@@ -1,5 +1,6 @@
 """Climb from one start to the mode above it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -56,11 +57,18 @@ def climb(
     tolerance: float = 1e-4,
     steps: int = 2000,
     root: Floats | None = None,
+    hopeless: Callable[[Floats], bool] | None = None,
 ) -> Peak:
-    """Stop when a step gains less than `tolerance`. A `root` of the covariance near the mode speeds it."""
+    """Stop when a step gains less than `tolerance`, or on reaching a `hopeless` point.
+
+    A `root` of the covariance near the mode speeds the climb.
+    """
+
+    def position(moved: Floats) -> Floats:
+        return start + (moved if root is None else root @ moved)
 
     def loss(moved: Floats) -> tuple[float, Floats]:
-        free = start + (moved if root is None else root @ moved)
+        free = position(moved)
         value, gradient = posterior(free)
         # The limits are soft walls, as box bounds would not survive the change of axes.
         excess = free - np.minimum(np.maximum(free, limits.low), limits.high)
@@ -69,10 +77,16 @@ def climb(
         value = _STIFFNESS / 2 * float(excess @ excess) - max(value, worst)
         return value, gradient if root is None else gradient @ root
 
+    def check(moved: Floats) -> None:
+        if hopeless and hopeless(position(moved)):
+            raise StopIteration
+
     first = posterior(start)[0]
     if first == -np.inf:
         return Peak(start, first)
     worst = first - 10 * abs(first) - 1000
     options = {"ftol": tolerance / max(abs(first), 1), "gtol": 0, "maxiter": steps, "maxcor": 15, "maxls": 10}
-    found = minimize(loss, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options)
-    return Peak(start + (found.x if root is None else root @ found.x), -float(found.fun))
+    found = minimize(
+        loss, 0 * start, jac=True, method="L-BFGS-B", options=options, callback=hopeless and check
+    )
+    return Peak(position(found.x), -float(found.fun))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count, islice
 from typing import Literal
 
@@ -90,15 +91,19 @@ def find_modes(
 
     found: list[tuple[Peak, int]] = []
     tried = 0
+    collapsed = partial(_has_collapsed, rough, limits) if any(item.line for item in structure.items) else None
     while tried < effort.most and not (found and found[0][1] >= min(2, effort.most)):
         for start in islice(starts, effort.batch):
-            found = _merge(rough, limits, found, [(climb(rough, limits, start), 1)])
+            found = _merge(rough, limits, found, [(climb(rough, limits, start, hopeless=collapsed), 1)])
             tried += 1
             report(0.9 * tried / (tried + effort.batch / 4))
+        if not found and tried >= 3 * effort.batch:
+            break
     if not found:
         raise NoModeError(
             "Every start ended with a class whose answers hardly vary, as when many respondents give "
-            "identical answers. Such a class can win any comparison, so it is not accepted."
+            "identical answers. Such a class would win any comparison, so it is not accepted. Leave those "
+            "respondents out, and analyse again."
         )
 
     # On a subsample the order of the modes is less certain.
@@ -184,10 +189,10 @@ def _has_collapsed(posterior: Posterior, limits: Limits, free: Floats) -> bool:
     One item with no error of its own is only a boundary case. Two are a line in the answers, and one that
     hardly varies with the trait either is a point.
     """
-    structure, theta = posterior.structure, posterior.theta(free)
-    floored = limits.reached(free) < 0
+    structure, floored = posterior.structure, free < limits.low + 0.01
     if len(structure.class_names) == 1 or not floored.any():
         return False
+    theta = posterior.theta(free)
     for name, nodes in zip(structure.class_names, structure.nodes, strict=True):
         sds = theta[structure.trait_positions(name)[1]]
         exact = [placed for placed in nodes if placed.node.family != "credit" and floored[placed.noise]]

@@ -95,7 +95,10 @@ def with_careless(model: Model) -> Model:
         key=f"{model.key}+careless",
         title=f"{model.title}, with a careless class",
         description=f"{model.description} Some answer without regard to the items.",
-        classes=(*model.classes, group),
+        classes=(
+            *(replace(each, name="attentive") if each.name == "all" else each for each in model.classes),
+            group,
+        ),
     )
 
 

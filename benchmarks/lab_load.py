@@ -20,7 +20,7 @@ from tests.lab import Lab, run_lab
 from tests.serving import wait_for
 from tests.sites import analyse, upload
 
-USERS, ANALYSES_EACH, DEADLINE_SECONDS = 20, 5, 1800
+USERS, ANALYSES_EACH, DEADLINE_SECONDS = 20, 5, 900
 MODELS = ["gpcm", "midpoint-tree", "midpoint-mixture"]
 
 

@@ -8,7 +8,10 @@ COPY . .
 RUN uv sync --locked --no-dev --no-editable
 
 FROM python:3.12-slim-bookworm
-RUN useradd --create-home --uid 10001 stylemix
+# The fonts are for names in other scripts in the figures of Word reports.
+# hadolint ignore=DL3008
+RUN apt-get update && apt-get install --yes --no-install-recommends fonts-noto-core fonts-noto-cjk \
+    && rm -rf /var/lib/apt/lists/* && useradd --create-home --uid 10001 stylemix
 COPY --from=build /opt/stylemix /opt/stylemix
 ENV PATH=/opt/stylemix/bin:$PATH
 USER 10001

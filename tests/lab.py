@@ -127,6 +127,7 @@ class Lab:
             "broker_url": self.redis.url,
             **settings,
         }
+        run(folder, "migrate", **self.settings).check_returncode()
         link = run(folder, "users", "invite", "admin@example.org", **self.settings).stdout
         self.workers = [
             stack.enter_context(Process(folder, "worker", **self.settings)) for _ in range(workers)

@@ -12,7 +12,7 @@ from stylemix.store import files
 from stylemix.store.tables import Analysis, Delivery, Job, Webhook
 from tests.sites import analyse, new_person, upload
 
-DONE = StepOutput(Outcome(), {RESULT_FILE: b"{}", "work/draft": b"x"})
+DONE = StepOutput(Outcome(), {RESULT_FILE: b'{"complete": true}', "work/draft": b"x"})
 
 
 @pytest.fixture(autouse=True)
@@ -99,6 +99,14 @@ def test_crashes_are_capped_but_hand_overs_are_not(desk):
         "failed",
         "It crashed. It was tried 2 times.",
     )
+
+
+def test_a_first_comparison_does_not_pass_for_the_result(desk):
+    [analysis] = desk.submit("ann")
+    for _ in "ab":
+        desk(queue.finish, desk.claim(), StepOutput(Outcome(), {RESULT_FILE: b'{"complete": false}'}))
+    desk(queue.fail, desk.claim(), "It crashed.", 1)
+    assert (desk.analysis(analysis).state, desk.analysis(analysis).error) == ("failed", "It crashed.")
 
 
 def test_a_plan_that_raises_ends_its_analysis(desk, monkeypatch):

@@ -123,7 +123,7 @@ def test_a_hopeless_fit_fails_with_a_reason_and_the_next_runs(lab, fits, seed, r
     failed = ended(lab.client, hopeless)
     assert failed["state"] == "failed"
     assert reason in failed["error"]
-    assert {step["attempts"] for step in failed["steps"]} == {2}
+    assert failed["steps"][0]["attempts"] == 2
     assert set(fits.attempts(following)) == {1}
 
 

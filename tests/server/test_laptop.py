@@ -48,6 +48,12 @@ def test_a_server_ended_in_mid_fit_carries_on(server, fits, ending):
     assert len(server.client.get("/api/v1/analyses").json()["items"]) > 1
 
 
+def test_a_second_server_on_the_same_data_takes_over_no_running_fit(folder, fits):
+    with fits.held() as (analysis, _), serve(folder) as second:
+        assert second.client.get(f"/api/v1/analyses/{analysis}").json()["state"] == "running"
+    assert fits.attempts(analysis)[0] == 1
+
+
 def test_deleting_the_data_stops_its_fit(server, fits):
     with fits.held() as (_, fit):
         server.client.delete(f"/api/v1/datasets/{fits.dataset}")

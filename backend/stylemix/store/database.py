@@ -62,7 +62,8 @@ def connect(url: URL) -> Engine:
         url,
         connect_args={"timeout": 120} if is_sqlite else _POSTGRES_OPTIONS,
         pool_pre_ping=not is_sqlite,
-        max_overflow=25,
+        pool_size=10,
+        max_overflow=20,
         hide_parameters=True,
     )
     if is_sqlite:

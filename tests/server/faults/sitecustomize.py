@@ -16,9 +16,9 @@ def with_faults(run_step, folder):
     def faulty_step(step, inputs):
         with (folder / "started").open("a") as started:
             print(os.getpid(), file=started)
-        if inputs.spec.seed == CRASHES:
+        if step.model and inputs.spec.seed == CRASHES:
             os._exit(134)
-        if inputs.spec.seed == DEVOURS:
+        if step.model and inputs.spec.seed == DEVOURS:
             _hoard = b"x" * 1_600_000_000
             time.sleep(600)
         output = run_step(step, inputs)

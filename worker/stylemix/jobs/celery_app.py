@@ -51,6 +51,8 @@ class CeleryRunner:
 
     def wake(self, count: int) -> None:
         """Never fails: idle slots make up for messages that were not sent."""
+        if not count:
+            return
         try:
             with self.app.connection_for_write(transport_options={"max_retries": 0}) as connection:
                 for _ in range(count):

@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -108,7 +109,16 @@ def _exit_with_parent(pid: int) -> None:
         while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.3)
     finally:
-        os._exit(0)
+        kill_with_children(psutil.Process())
+
+
+def kill_with_children(process: psutil.Process) -> None:
+    """A fit process has a child while it compiles."""
+    with suppress(psutil.Error):
+        for child in process.children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
+        process.kill()
 
 
 if __name__ == "__main__":

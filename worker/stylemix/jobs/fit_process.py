@@ -11,7 +11,7 @@ from queue import SimpleQueue
 import psutil
 
 from stylemix.analysis.steps import StepOutput
-from stylemix.jobs.fit_main import OUT_OF_MEMORY_STATUS, WARM, Request
+from stylemix.jobs.fit_main import OUT_OF_MEMORY_STATUS, WARM, Request, kill_with_children
 
 
 class FitProcess:
@@ -43,15 +43,15 @@ class FitProcess:
             self._process.stdin.flush()
 
     def memory(self) -> int:
+        # On Windows a virtual environment's python.exe is a launcher, and its child does the work.
         try:
-            return sum(process.memory_info().rss for process in self._family())
+            children = self._process.children() if psutil.WINDOWS else []
+            return sum(process.memory_info().rss for process in (self._process, *children))
         except psutil.Error:
             return 0
 
     def kill(self) -> None:
-        for process in self._family():
-            with suppress(psutil.Error):
-                process.kill()
+        kill_with_children(self._process)
         self._process.wait()
 
     def cause_of_death(self) -> str:
@@ -61,13 +61,6 @@ class FitProcess:
         if status == -9:
             return "The fit was killed, most likely because the machine ran out of memory."
         return f"The fit crashed (exit status {status})."
-
-    def _family(self) -> list[psutil.Process]:
-        # On Windows a virtual environment's python.exe is a launcher, and its child does the work.
-        try:
-            return [self._process, *(self._process.children() if psutil.WINDOWS else [])]
-        except psutil.Error:
-            return []
 
     def _listen(self) -> None:
         with suppress(EOFError, OSError, pickle.UnpicklingError), self._process.stdout, self._process.stdin:

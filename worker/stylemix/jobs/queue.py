@@ -4,6 +4,7 @@ The job row is the truth. Rows are locked in the order user, analysis, job, and 
 count only while the job is still at the attempt that it claimed.
 """
 
+import json
 import logging
 from dataclasses import dataclass
 
@@ -47,7 +48,7 @@ def advance(db: Session, analysis: Analysis) -> int:
         db.add(Job(analysis_id=analysis.id, key=step.key, position=position, step=step))
     if steps:
         _update_progress(db, analysis)
-    elif RESULT_FILE in files.paths(db, analysis.id):
+    elif _has_final_result(db, analysis):
         analysis.progress = 1.0
         _end(db, analysis, "done")
     else:
@@ -150,6 +151,12 @@ def _lock(db: Session, analysis_id: str) -> Analysis | None:
     if not db.scalar(touch.values(state=Analysis.state).returning(Analysis.id)):
         return None
     return db.get_one(Analysis, analysis_id)
+
+
+def _has_final_result(db: Session, analysis: Analysis) -> bool:
+    """A first comparison, written on the way, does not count."""
+    content = files.read(db, analysis.id, RESULT_FILE)
+    return content is not None and bool(json.loads(content)["complete"])
 
 
 def _running_jobs_of_user() -> ScalarSelect[int]:

@@ -57,19 +57,15 @@ class Slot:
         self._rest_until = 0.0
         self._fit = FitProcess()
 
-    def work(self) -> bool:
-        """Run the job whose turn it is. False if there was none."""
+    def work(self) -> None:
+        """Run jobs, each in its turn, until none is left. Going on unasked saves a message per step."""
         with self._busy:
-            if self._closing.is_set() or (claim := self._claim()) is None:
-                return False
-            log.info(
-                "job started", extra={"job": claim.job_id, "attempt": claim.attempt, "worker": self.name}
-            )
-            queued = self._supervise(claim)
-            log.info("job left", extra={"job": claim.job_id, "attempt": claim.attempt, "worker": self.name})
-        # One more than were queued, as this slot and one of the user's places are free again.
-        self._wake(queued + 1)
-        return True
+            while not self._closing.is_set() and (claim := self._claim()):
+                about = {"job": claim.job_id, "attempt": claim.attempt, "worker": self.name}
+                log.info("job started", extra=about)
+                queued = self._supervise(claim)
+                log.info("job left", extra=about)
+                self._wake(queued)
 
     def tend(self) -> None:
         """Called every few seconds: report in, keep a fit process ready, and make up for lost messages."""

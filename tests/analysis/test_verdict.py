@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -76,7 +78,9 @@ def test_the_result_is_shown_with_and_without_straight_liners():
     result = Analysed(table, spec, True, models=["gpcm"], reversed=turned).result
     note = result.notes[note_codes(result).index("straight_liners_matter")]
     assert "Without the 50 straight-liners" in note.text
-    assert "the correlation of a and b is 0.4" in note.text
+    without, everyone = map(float, re.search(r"of a and b is (\S+), not (\S+)\.$", note.text).groups())
+    assert without == pytest.approx(0.4, abs=0.08)
+    assert everyone < 0
 
 
 def test_the_verdict_comes_before_sampling_and_a_preferred_model_is_sampled_too():

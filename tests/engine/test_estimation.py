@@ -5,6 +5,7 @@ import xarray as xr
 from scipy import stats
 
 from stylemix.engine.estimation import priors as prior_sets
+from stylemix.engine.estimation.climbing import climb, limits_of
 from stylemix.engine.estimation.labels import by_falling_share
 from stylemix.engine.estimation.posterior import Posterior, to_free
 from stylemix.engine.estimation.sampling import sample
@@ -72,6 +73,21 @@ def test_relabelling_classes_keeps_the_likelihood(anchors):
     assert np.exp(ordered[structure.log_shares]) == pytest.approx([0.5, 0.3, 0.2])
     assert likelihood.value(ordered) == pytest.approx(likelihood.value(theta))
     assert list(ordered[-2:]) == [0, 1]
+
+
+def test_a_climb_never_trusts_the_likelihood_far_beyond_the_limits():
+    structure, theta, values = simulated("crm", sliders(), respondents=100)
+    posterior, start = posterior_of(structure, values, prior_sets.flat_priors), to_free(structure, theta)
+    limits, lowest = limits_of(structure, posterior.likelihood.patterns), []
+
+    def watched(free):
+        lowest.append((free - limits.low).min())
+        return posterior(free)
+
+    # So large a root throws the first steps far out.
+    peak = climb(watched, limits, start, root=100 * np.eye(start.size))
+    assert min(lowest) > -3
+    assert peak.height == pytest.approx(climb(posterior, limits, start).height, abs=0.1)
 
 
 def test_loo_agrees_with_arviz_and_the_penalties_with_the_parameter_count():

@@ -12,7 +12,7 @@ from stylemix.spec.result import Claim, ModelResult, VerdictOutcome
 
 # In standard errors of cross-validation: enough to confirm the lead by BIC, and enough to dispute it.
 CONFIRMS, DISPUTES = 1.0, 2.0
-# With fewer respondents, finding no style says little.
+# With fewer respondents, finding no style says little, and adjusted BIC hardly penalises a mixture.
 ENOUGH_RESPONDENTS = 200
 
 Doubt = Literal[
@@ -79,6 +79,8 @@ def decide(screen: Screen, held_out: Mapping[str, HeldOut], respondents: int) ->
         doubt: Doubt | None = None
         if claim == "groups" and screen.missing_rivals:
             doubt = "missing_rivals"
+        elif claim == "groups" and respondents < ENOUGH_RESPONDENTS:
+            doubt = "too_few_respondents"
         elif not leads or contest.errors < CONFIRMS:
             doubt = "criteria_disagree"
         elif claim == "groups" and not screen.models[model].diagnostics.converged:

@@ -22,7 +22,7 @@ _LIMITS = {
     "trait_mean": (-20.0, 20.0),
 }
 _LOGIT_LIMIT = 7.0
-_STIFFNESS = 1000.0
+_STIFFNESS, _FARTHEST = 1000.0, 9.0
 
 
 class Limits(NamedTuple):
@@ -69,9 +69,10 @@ def climb(
 
     def loss(moved: Floats) -> tuple[float, Floats]:
         free = position(moved)
-        value, gradient = posterior(free)
         # The limits are soft walls, as box bounds would not survive the change of axes.
         excess = free - np.minimum(np.maximum(free, limits.low), limits.high)
+        # Far beyond them rounding errors swamp the likelihood, and could pass for a peak.
+        value, gradient = posterior(free) if excess @ excess < _FARTHEST else (worst, 0 * free)
         gradient = _STIFFNESS * excess - gradient
         # L-BFGS-B steps back from a large value, but stops at an infinite one.
         value = _STIFFNESS / 2 * float(excess @ excess) - max(value, worst)

@@ -74,7 +74,9 @@ def posterior_criteria(likelihood: Likelihood, all_draws: Floats, scores: Scores
 def predictive(log_densities: Floats, weights: Floats, squared_weights: Floats) -> Predictive:
     """The weighted sum of a figure for each pattern, with its standard error over respondents."""
     centred = log_densities - np.average(log_densities, weights=weights)
-    return Predictive(value=-2 * weights @ log_densities, se=2 * np.sqrt(squared_weights @ centred**2))
+    size = weights.sum() ** 2 / squared_weights.sum()
+    variance = squared_weights @ centred**2 * size / (size - 1)
+    return Predictive(value=-2 * weights @ log_densities, se=2 * np.sqrt(variance))
 
 
 def thin(draws: Floats, size: int) -> Floats:

@@ -149,6 +149,16 @@ def test_sliders_with_many_groups_and_a_scale_that_one_group_skipped(model):
     assert findings.effects.baseline is None and adjustment(findings).blocks and who(findings).blocks
 
 
+def test_a_covariate_that_decides_the_class_keeps_useful_intervals():
+    data, spec, truth = simulated("extreme-mixture", 300, 6)
+    analysed = Analysed(
+        data.assign(team=truth["class"]), spec, models=["extreme-mixture"], covariates=["team"]
+    )
+    extreme, ordinal = findings_of(analysed).effects.covariates[0].levels
+    assert extreme.shares["extreme"].estimate > 0.9 > 0.1 > ordinal.shares["extreme"].estimate
+    assert holds(ordinal.traits["a"], 0) and ordinal.traits["a"].se < 0.5
+
+
 def test_covariates_that_say_too_little_are_named():
     columns = {
         "same": np.ones(100),

@@ -128,4 +128,5 @@ def test_a_preferred_model_has_its_consequences_worked_out_and_named():
     data, spec, _ = simulated("gpcm", 200, 4, categories=3)
     findings = findings_of(Analysed(data, spec, method="ml", preferred="gpcm+careless"))
     assert findings.result.verdict.model != findings.effects.model == "gpcm+careless"
-    assert findings.model.title in sections_of(findings, PAGES["consequences"])[0].blocks[0].text
+    texts = [b.text for b in sections_of(findings, PAGES["consequences"])[0].blocks if b.kind == "text"]
+    assert findings.model.title in " ".join(texts)

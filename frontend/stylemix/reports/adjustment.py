@@ -27,6 +27,8 @@ def adjustment(findings: Findings) -> Section:
         return Section("Does it matter?", [Text(text, "info")])
     names = _score_names(findings, effects)
     blocks += [_finding(findings, effects), *(Text(note.text, "warn") for note in effects.notes)]
+    if not findings.model.diagnostics.converged:
+        blocks.insert(0, Text("This model's fit cannot be trusted, and so neither can these figures.", "bad"))
     if effects.covariates:
         blocks += [_differences_chart(effects, names), _differences(effects, names)]
     blocks += [

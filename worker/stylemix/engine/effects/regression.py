@@ -19,7 +19,7 @@ from stylemix.engine.effects.evidence import Evidence, Measurement, Population, 
 ODDS_SD, TRAIT_SD = 5.0, 3.0
 _MOST_STEPS, _SETTLED = 60, 1e-4
 _MOST_EXPLAINED = 0.9
-_NUDGE = 1e-6
+_NUDGE, _FARTHEST = 1e-6, 2.0
 # How the fit moves with the item parameters is measured on about this many respondents.
 _TRIED = 4000
 
@@ -99,7 +99,10 @@ def regress(measurement: Measurement, draws: Floats, designs: Sequence[Floats]) 
             own.append(peak.inverse @ sum(_gradient(p, x[p.rows], few.weights[p.rows]) for p in pieces))
 
     def finished(peak: _Peak, steps: list[Floats], design: Floats) -> Regression:
-        redrawn = [peak.coefficients.moved(step - steps[0]) for step in steps]
+        # Where a covariate all but decides the class, the likelihood is flat and a whole step overshoots.
+        _, axes = np.linalg.eigh(peak.inverse)
+        moves = ((np.array(steps) - steps[0]) @ axes).clip(-_FARTHEST, _FARTHEST) @ axes.T
+        redrawn = list(map(peak.coefficients.moved, moves))
         bread = _standardising(peak.coefficients, design, measurement.weights) @ peak.inverse
         return Regression(draws, populations, redrawn, bread @ peak.spread @ bread.T, peak.converged)
 

@@ -189,7 +189,7 @@ def _examples(
     for name, chances in zip(structure.class_names, scores.membership.T, strict=True):
         if len(structure.class_names) == 1 or not (likely := chances[chances > 0.5]).size:
             continue
-        sure = np.flatnonzero(chances >= np.median(likely))
+        sure = np.flatnonzero(chances >= min(np.median(likely), 0.9))
         ranked = sure[np.argsort(scores.traits[sure, 0], kind="stable")]
         for row in dict.fromkeys(ranked[(np.array([0.2, 0.5, 0.8]) * ranked.size).astype(int)]):
             answers = {

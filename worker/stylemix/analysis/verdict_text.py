@@ -53,7 +53,7 @@ def word_verdict(decision: Decision, screen: Screen, models: Mapping[str, ModelR
         headline = "These data do not settle whether respondents fall into groups."
     size = _size(decision, model, screen.spec.scales or ())
     if careless is not None:
-        size += f" About {careless:.0%} answer without regard to what the items say."
+        size += f" About {careless:.0%} may be careless: their answers do not follow the items."
     paragraphs = [
         _trust(screen, models, model),
         f"{headline} {_evidence(decision, screen)}".strip(),

@@ -68,7 +68,7 @@ class Likelihood:
         present = np.bitwise_or.reduce(bits, axis=2)
         none = np.empty((0, 0, LANES))
         self._blocks = Blocks(bits, present, _in_blocks(positions), weights, none, none)
-        self._local = threading.local()
+        self._scratches: dict[int, tuple[Workspace, Posteriors]] = {}
 
     @property
     def cost(self) -> int:
@@ -135,12 +135,12 @@ class Likelihood:
         return ClassPosteriors(membership, first, second - first**2, precision)
 
     def _scratch(self) -> tuple[Workspace, Posteriors]:
-        if not hasattr(self._local, "scratch"):
+        # Not threading.local, which is emptied between the calls that nutpie makes from its own threads.
+        if (thread := threading.get_ident()) not in self._scratches:
             unwanted = np.empty((0, 0, 0, LANES))
             out = Posteriors(_zeros(len(self._blocks.weights)), np.empty((0, 0, LANES)), unwanted, unwanted)
-            self._local.scratch = _workspace(self._layout, np.float32 if self.single else np.float64), out
-        scratch: tuple[Workspace, Posteriors] = self._local.scratch
-        return scratch
+            self._scratches[thread] = _workspace(self._layout, np.float32 if self.single else np.float64), out
+        return self._scratches[thread]
 
 
 def _positions(structure: Structure, values: Floats, categories: Integers) -> tuple[Floats, Floats]:

@@ -176,7 +176,7 @@ def test_covariates_that_say_too_little_are_named():
 @pytest.mark.parametrize("name", ["style only", "class and trait", "linked classes"])
 def test_intervals_hold_the_truth_in_a_few_runs(name):
     design = simulation.DESIGNS[name]
-    table = simulation.summarise(design, [simulation.run(design, seed) for seed in range(200, 208)]).drop(
+    table = simulation.summarise(design, [simulation.run(design, seed) for seed in range(200, 212)]).drop(
         "sum score"
     )
     assert table["coverage"].mean() >= 0.85

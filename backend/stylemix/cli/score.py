@@ -21,6 +21,7 @@ def score(
     """Score respondents with a fitted model, and print one CSV row for each."""
     from stylemix.analysis.csv_files import write_csv
     from stylemix.analysis.scoring import SavedModel
+    from stylemix.spec.answers import SCORED
     from stylemix.spec.proposal import ReadOptions
     from stylemix.surveys.new_rows import code_table
     from stylemix.surveys.reading import read_path
@@ -33,8 +34,9 @@ def score(
         file, ReadOptions(encoding=encoding, sheet=sheet, header_row=header_row, keep=keep or [])
     )
     answers = code_table(table, saved.scales, saved.spec.id)
-    for note in answers.notes:
+    for note in saved.notes_on(answers):
         print(note.text, file=sys.stderr)
-    if unscored := int((~answers.analysed).sum()):
+    scores = saved.score(answers)
+    if unscored := int((scores["status"] != SCORED).sum()):
         print(f"Not scored: {unscored:,} of {table.rows:,}. The status column says why.", file=sys.stderr)
-    typer.echo(write_csv(saved.score(answers)), nl=False)
+    typer.echo(write_csv(scores), nl=False)

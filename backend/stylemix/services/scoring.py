@@ -60,4 +60,4 @@ def score_file(
 ) -> tuple["DataFrame", list[Note]]:
     parquet, _ = datasets.read_upload(content, name, options)
     answers = code_table(Table.from_parquet(parquet), model.scales, model.spec.id)
-    return model.score(answers), list(answers.notes)
+    return model.score(answers), model.notes_on(answers)

@@ -11,8 +11,10 @@ import pandas as pd
 from pydantic import Field, FiniteFloat, ValidationError, model_validator
 
 from stylemix.analysis.catalogue import declared_model, items_of, scales_of
-from stylemix.analysis.problem import patterns_of
+from stylemix.analysis.problem import Problem, patterns_of
+from stylemix.analysis.waves import Wave
 from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.likelihood.layout import sites_of
 from stylemix.engine.likelihood.patterns import Patterns
 from stylemix.engine.models.coding import MOST_CATEGORIES
 from stylemix.engine.models.declaration import Item, Line
@@ -21,8 +23,11 @@ from stylemix.engine.summaries.scores import Scores, score
 from stylemix.spec.answers import Answers, Scale
 from stylemix.spec.base import Document
 from stylemix.spec.errors import InputError
+from stylemix.spec.result import Note
 from stylemix.spec.specification import Spec
 
+FEWEST_ANSWERS = 3
+_LARGEST_GRID = 30_000
 # An end that the fitted answers never had is so rare that it changes no other answer's probability.
 _UNSEEN_END = {"slope": 1.0, "1": 30.0, "2": -30.0}
 
@@ -47,12 +52,15 @@ class SavedModel(Document):
     classes: list[str]
     traits: list[str]
     grid_points: list[list[Annotated[int, Field(ge=2, le=1000, multiple_of=2)]]]
+    wave: Wave
     parameters: list[Slot]
-    draws: list[Draw] = Field(min_length=1, max_length=1000)
+    draws: list[Draw] = Field(min_length=1, max_length=200)
 
     @classmethod
-    def of(cls, structure: Structure, spec: Spec, points: Integers, draws: Floats) -> Self:
+    def of(cls, problem: Problem, spec: Spec, points: Integers, draws: Floats) -> Self:
+        structure = problem.structure
         return cls(
+            wave=Wave.of(structure.items, problem.patterns),
             version=version("stylemix"),
             model=structure.model.key,
             spec=spec,
@@ -96,8 +104,17 @@ class SavedModel(Document):
 
     def score(self, answers: Answers) -> pd.DataFrame:
         """The rows of `respondents.csv`, for answers that were coded against `scales`."""
+        # The fit left nobody out, so whoever answered as much as one of its respondents is scored too.
+        too_few = (~np.isnan(answers.values)).sum(axis=1) < min(FEWEST_ANSWERS, self.wave.fewest_answers)
+        answers = replace(
+            answers, status=np.where(too_few & answers.analysed, "too few answers", answers.status)
+        )
         patterns = patterns_of(answers)
         return respondents_table(self._unpacked[0], answers, patterns, self.score_patterns(patterns))
+
+    def notes_on(self, answers: Answers) -> list[Note]:
+        """What reading these answers found, and how they differ from the fitted ones."""
+        return [*answers.notes, *self.wave.changes_in(Wave.of(self._items(), patterns_of(answers)))]
 
     def score_patterns(self, patterns: Patterns) -> Scores:
         structure, draws = self._unpacked
@@ -147,6 +164,11 @@ class SavedModel(Document):
             and (structure.class_names, structure.traits) == (tuple(self.classes), tuple(self.traits))
             and sorted(structure.slots) == sorted(self.parameters)
             and np.shape(self.grid_points) == (classes, traits)
+            and all(
+                np.take(points, site).prod() <= _LARGEST_GRID
+                for group, points in enumerate(self.grid_points)
+                for site in sites_of(structure, group)
+            )
             and all(
                 (len(draw.values), len(draw.shares), np.shape(draw.correlations))
                 == (len(self.parameters), classes, (traits, traits))

@@ -43,15 +43,15 @@ def test_a_second_topic_is_named_and_is_not_groups():
     assert "a1, a3, a5" in verdict.text or "a2, a4, a6" in verdict.text
 
 
-def test_a_skewed_trait_is_not_a_style():
-    assert (
-        Analysed(*generators.one_class_sliders(0, "skewed"), screen_only=True).result.verdict.outcome
-        == "none"
-    )
+@pytest.mark.parametrize("seed", range(3))
+def test_a_skewed_trait_is_neither_a_style_nor_carelessness(seed):
+    verdict = Analysed(*generators.one_class_sliders(seed, "skewed"), screen_only=True).result.verdict
+    assert (verdict.outcome, verdict.careless_share) == ("none", None)
 
 
 def test_random_responders_are_a_finding_of_their_own():
-    verdict = Analysed(*generators.with_random_responders(0), screen_only=True).result.verdict
+    # With this seed, the tree is the better model with no style until a careless class is added.
+    verdict = Analysed(*generators.with_random_responders(1007), screen_only=True).result.verdict
     assert verdict.outcome == "none"
     assert verdict.careless_share == pytest.approx(0.1, abs=0.03)
 

@@ -178,7 +178,7 @@ def _estimation(findings: Findings) -> str:
         sentences.append("We report AIC, BIC, sample-size-adjusted BIC and CAIC.")
     if any(model.cross_validation for model in findings.fitted.values()):
         sentences.append(
-            "The verdict rests on BIC and on cross-validation by respondent, at each model's mode."
+            "The verdict rests on BIC, adjusted BIC and cross-validation by respondent, at each model's mode."
         )
     if findings.result.bootstrap_tests:
         samples = findings.result.spec.bootstrap

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 
 from stylemix.analysis.catalogue import declared_model
-from stylemix.analysis.plan import LAST, held_out_file, screened_models
+from stylemix.analysis.plan import LAST, screened_models
 from stylemix.analysis.screen import Screen
 from stylemix.analysis.search_step import unpack_held_out
 from stylemix.analysis.size_step import survey_size
-from stylemix.analysis.steps import RESULT_FILE, Outcome, Step, StepInputs, StepOutput
+from stylemix.analysis.steps import RESULT_FILE, Outcome, Step, StepInputs, StepOutput, held_out_file
 from stylemix.analysis.verdict import decide
 from stylemix.analysis.verdict_text import word_verdict
 from stylemix.spec.follow_ups import ByScale, WithinClasses

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from stylemix.analysis.plan import modes_file
 from stylemix.analysis.problem import Problem, random_for
 from stylemix.analysis.search_step import prior_choice, unpack_modes
-from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput
+from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput, modes_file
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.estimation.search import Effort, NoModeError, find_modes
 from stylemix.engine.likelihood.marginal import Likelihood

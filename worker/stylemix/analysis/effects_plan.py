@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from stylemix.analysis.screen import Screen
-from stylemix.analysis.steps import WORK_FOLDER, Outcome, Step
+from stylemix.analysis.steps import WORK_FOLDER, Outcome, Step, modes_file
 from stylemix.spec.effects import EFFECTS_FILE
 
 
@@ -25,7 +25,7 @@ def effects_steps(screen: Screen, finished: Mapping[str, Outcome], wanted: list[
         if key in failed:
             continue
         after = [f"estimate:{key}"]
-        reads = [draws_file(key), f"{WORK_FOLDER}{key}/modes.npz", f"{key}/respondents.parquet"]
+        reads = [draws_file(key), modes_file(key), f"{key}/respondents.parquet"]
         if baseline and key != baseline:
             after.append(f"effects:{baseline}")
             reads += [f"{baseline}/respondents.parquet", f"{baseline}/{EFFECTS_FILE}"]

@@ -11,10 +11,9 @@ from stylemix.analysis.covariate_effects import Study, covariate_effects
 from stylemix.analysis.covariates import terms_of
 from stylemix.analysis.csv_files import write_csv
 from stylemix.analysis.effects_plan import draws_file
-from stylemix.analysis.plan import modes_file
 from stylemix.analysis.problem import Problem, random_for
 from stylemix.analysis.search_step import unpack_modes
-from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput
+from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput, modes_file
 from stylemix.engine.arrays import Floats, Integers
 from stylemix.engine.effects.evidence import Measurement
 from stylemix.engine.effects.plausible import plausible_values

@@ -11,12 +11,11 @@ from stylemix.analysis.csv_files import write_csv
 from stylemix.analysis.details import describe_model, estimate_at, items_table
 from stylemix.analysis.effects_plan import draws_file
 from stylemix.analysis.fit_checks import check_fit
-from stylemix.analysis.plan import modes_file
 from stylemix.analysis.posterior_file import posterior_file
 from stylemix.analysis.problem import Problem, random_for
 from stylemix.analysis.scoring import SavedModel, respondents_table
 from stylemix.analysis.search_step import unpack_modes
-from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput
+from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput, modes_file
 from stylemix.engine.arrays import Floats
 from stylemix.engine.effects.draws import from_curvature, from_posterior
 from stylemix.engine.estimation.climbing import limits_of
@@ -67,7 +66,7 @@ def estimate(step: Step, inputs: StepInputs) -> StepOutput:
         fit = _from_curvature(posterior, modes, quantities, inputs)
     result.cpu_seconds = (result.cpu_seconds or 0) + time.process_time() - started
 
-    saved = SavedModel.of(structure, inputs.spec, finer(modes.points), thin(fit.draws, SCORING_DRAWS))
+    saved = SavedModel.of(problem, inputs.spec, finer(modes.points), thin(fit.draws, SCORING_DRAWS))
     scores = saved.score_patterns(patterns)
     result.classes = describe_classes(
         problem, np.exp(fit.draws[:, structure.log_shares]).mean(axis=0), scores.membership

@@ -13,7 +13,7 @@ from stylemix.analysis.effects_plan import effects_steps
 from stylemix.analysis.follow_up_plan import follow_up_steps
 from stylemix.analysis.screen import Screen
 from stylemix.analysis.size_plan import size_steps
-from stylemix.analysis.steps import WORK_FOLDER, Outcome, Probe, Step
+from stylemix.analysis.steps import Outcome, Probe, Step, held_out_file, modes_file
 from stylemix.spec.specification import Spec
 
 SCREEN, LAST = "screen", "assemble"
@@ -67,15 +67,7 @@ def screening_part(spec: Spec) -> float:
 def screened_models(spec: Spec, finished: Mapping[str, Outcome]) -> list[str]:
     """The chosen models, and the variants that their results have added."""
     chosen = chosen_models(spec)
-    return list(dict.fromkeys([*chosen, *_variants(spec, Screen(spec, finished, chosen))]))
-
-
-def modes_file(model: str) -> str:
-    return f"{WORK_FOLDER}{model}/modes.npz"
-
-
-def held_out_file(model: str) -> str:
-    return f"{WORK_FOLDER}{model}/held-out"
+    return list(dict.fromkeys([*chosen, *_variants(spec, _first_round(spec, finished))]))
 
 
 def _plan(spec: Spec, finished: Mapping[str, Outcome]) -> list[Step]:
@@ -87,7 +79,7 @@ def _plan(spec: Spec, finished: Mapping[str, Outcome]) -> list[Step]:
 
     keys = screened_models(spec, finished)
     steps += [_search(spec, key) for key in keys[len(chosen) :]]
-    steps += _probes(spec, Screen(spec, finished, chosen))
+    steps += _probes(spec, _first_round(spec, finished))
     screen = Screen(spec, finished, keys)
     held_out = tuple(map(held_out_file, screen.compared))
     steps.append(
@@ -125,6 +117,12 @@ def _plan(spec: Spec, finished: Mapping[str, Outcome]) -> list[Step]:
     ]
 
 
+def _first_round(spec: Spec, finished: Mapping[str, Outcome]) -> Screen:
+    """The chosen models' searches alone, so that what follows does not depend on which steps end first."""
+    searches = {key: outcome for key, outcome in finished.items() if key.startswith("search:")}
+    return Screen(spec, searches, chosen_models(spec))
+
+
 def _search(spec: Spec, key: str) -> Step:
     label = f"{declared_model(key, spec).title}: finding the best fit"
     return Step(key=f"search:{key}", kind="search", model=key, label=label)
@@ -132,8 +130,8 @@ def _search(spec: Spec, key: str) -> Step:
 
 def _variants(spec: Spec, screen: Screen) -> Iterator[str]:
     if spec.models is None:
-        # Careless answers can pass for a style or a group, so the best simpler models get the class too.
-        for key in (screen.best("none"), screen.best("none", "degree"), screen.best()):
+        # Careless answers can pass for a style or a group, so simpler models get the class too.
+        for key in (*screen.claiming("none"), screen.best("none", "degree"), screen.best()):
             if key and not key.endswith("+careless"):
                 yield f"{key}+careless"
     mixtures = [key for key in screen.models if re.fullmatch(r"crm-mixture-[2-9]", key)]

@@ -71,9 +71,12 @@ class Screen:
         return [key for key in usual if key not in self.compared]
 
     def _earns_its_place(self, key: str) -> bool:
-        """A careless class counts only on very strong evidence, as it can stand in for any slight misfit."""
+        """A careless class can stand in for other misfit, so it must beat its base and that one's probes."""
         base = key.removesuffix("+careless")
-        return base == key or base not in self.models or self.bic(key) < self.bic(base) - STRONG_EVIDENCE
+        if base == key or base not in self.models:
+            return True
+        others = self.models[base], self._result(f"probe:uneven:{base}"), self._result(f"probe:split:{base}")
+        return self.bic(key) < min(other.bic or 0 for other in others if other) - STRONG_EVIDENCE
 
     def _result(self, step: str) -> ModelResult | None:
         outcome = self._finished.get(step)

@@ -7,9 +7,8 @@ import numpy as np
 
 from stylemix.analysis import trust
 from stylemix.analysis.classes import describe_classes
-from stylemix.analysis.plan import held_out_file, modes_file
 from stylemix.analysis.problem import Problem, random_for
-from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput
+from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput, held_out_file, modes_file
 from stylemix.engine.estimation.cross_validation import HeldOut, cross_validate
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.estimation.priors import Priors

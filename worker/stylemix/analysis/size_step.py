@@ -7,11 +7,10 @@ import numpy as np
 from scipy.stats import binomtest
 
 from stylemix.analysis.catalogue import declared_model, items_of
-from stylemix.analysis.plan import modes_file
 from stylemix.analysis.problem import Problem, random_for
 from stylemix.analysis.search_step import unpack_modes
 from stylemix.analysis.size_plan import size_steps
-from stylemix.analysis.steps import RESULT_FILE, Outcome, Step, StepInputs, StepOutput
+from stylemix.analysis.steps import RESULT_FILE, Outcome, Step, StepInputs, StepOutput, modes_file
 from stylemix.engine.arrays import Integers
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.likelihood.marginal import Likelihood

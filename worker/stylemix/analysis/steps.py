@@ -21,6 +21,14 @@ StepKind = Literal[
 Probe = Literal["uneven", "split", "careless", "steady"]
 
 
+def modes_file(model: str) -> str:
+    return f"{WORK_FOLDER}{model}/modes.npz"
+
+
+def held_out_file(model: str) -> str:
+    return f"{WORK_FOLDER}{model}/held-out"
+
+
 class Step(Document):
     """One unit of work. It runs `after` the steps with those keys, and `reads` those files.
 

@@ -4,6 +4,7 @@ The free values are the positive parameters before softplus, the real ones, the 
 the last, and the logits of the partial correlations.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,7 +38,9 @@ class Posterior:
         value, d_theta = self.likelihood.value_and_gradient(self.theta(free))
         log_prior, gradient = prior_graph().backward(free, d_theta, *self.priors)
         value += float(log_prior)
-        return (value, gradient) if abs(value + gradient.sum()) < np.inf else (-np.inf, np.zeros(free.size))
+        if math.isfinite(value) and np.isfinite(gradient).all():
+            return value, gradient
+        return -np.inf, np.zeros(free.size)
 
 
 def to_free(structure: Structure, theta: Floats) -> Floats:

@@ -106,16 +106,14 @@ def find_modes(
             "respondents out, and analyse again."
         )
 
-    # On a subsample the order of the modes is less certain.
-    margin = 10 * (1 if sample is patterns else 3)
+    margin = 3 * COMPETITIVE
     found = [entry for entry in found[:_MOST_POLISHED] if entry[0].height > found[0][0].height - margin]
     points = choose_points(structure, sample, rough.theta(found[0][0].free))
-    single = choice != "flat" and sample is patterns
+    single = choice != "flat"
+    tolerance = (1e-4 if single else 1e-6) * patterns.respondents / sample.respondents
     for _ in range(3):
         exact = Posterior(Likelihood(structure, patterns, points, single), priors)
-        polished = [
-            (climb(exact, limits, peak.free, 1e-4 if single else 1e-6), times) for peak, times in found
-        ]
+        polished = [(climb(exact, limits, peak.free, tolerance), times) for peak, times in found]
         found = _merge(exact, limits, [], polished) or found
         needed = choose_points(structure, sample, exact.theta(found[0][0].free))
         if (needed <= 1.1 * points).all():

@@ -93,7 +93,7 @@ def with_careless(model: Model) -> Model:
     return replace(
         model,
         key=f"{model.key}+careless",
-        title=f"{model.title}, with a careless class",
+        title=f"{model.title} + careless",
         description=f"{model.description} Some answer without regard to the items.",
         classes=(
             *(replace(each, name="attentive") if each.name == "all" else each for each in model.classes),

@@ -44,7 +44,7 @@ MODELS = (
     ),
     Model(
         "crm-t",
-        "Continuous response with personal spread",
+        "Personal spread",
         "Respondents differ by degree in how widely they spread their marks.",
         "degree",
         (replace(EVERYONE, description="Each has their own spread of marks.", heavy_tails=True),),

@@ -1,0 +1,41 @@
+"""The manual's commands run, its links lead somewhere, and it names every key and model."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from stylemix.engine.models.catalogue import NAMED
+from stylemix.spec.specification import Spec
+from tests.serving import STYLEMIX
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def test_the_commands_run(tmp_path):
+    commands = re.search(r"```sh\n(.*?)```", (ROOT / "docs/results.md").read_text(), re.DOTALL)[1]
+    environment = os.environ | {"PATH": f"{STYLEMIX.parent}{os.pathsep}{os.environ['PATH']}"}
+    ran = subprocess.run(
+        ["sh", "-ec", commands], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert ran.returncode == 0, ran.stderr
+    assert ran.stdout.endswith((tmp_path / "results/extreme-mixture/respondents.csv").read_text())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+def test_every_key_and_model_is_named():
+    keys, models = ((ROOT / "docs" / name).read_text() for name in ("specification.md", "models.md"))
+    assert [key for key in Spec.model_fields if f"`{key}`" not in keys] == []
+    assert [key for key in NAMED if f"`{key}`" not in models] == []

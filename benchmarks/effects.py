@@ -168,7 +168,7 @@ def run(design: Design, seed: int) -> dict[str, list[float]]:
 
 
 def summarise(design: Design, runs: list[dict[str, list[float]]]) -> pd.DataFrame:
-    """A run that gave no interval counts as a miss."""
+    """How many runs gave an interval, and how many of those held the truth."""
     rows = {}
     for name, truth in truth_of(design).items():
         estimate, lower, upper = np.array([each.get(name, [None] * 3) for each in runs], float).T
@@ -176,7 +176,8 @@ def summarise(design: Design, runs: list[dict[str, list[float]]]) -> pd.DataFram
             "truth": truth,
             "median estimate": np.nanmedian(estimate),
             "median width": np.nanmedian(upper - lower),
-            "coverage": np.mean((lower <= truth) & (truth <= upper)),
+            "given": np.isfinite(lower).sum(),
+            "covered": np.sum((lower <= truth) & (truth <= upper)),
         }
     return pd.DataFrame(rows).T
 

@@ -179,5 +179,9 @@ def test_intervals_hold_the_truth_in_a_few_runs(name):
     table = simulation.summarise(design, [simulation.run(design, seed) for seed in range(200, 212)]).drop(
         "sum score"
     )
-    assert table["coverage"].mean() >= 0.85
+    assert (table["covered"] / 12).mean() >= 0.85
     assert ((table["median estimate"] - table["truth"]).abs() < table["median width"] / 4).all()
+
+
+def test_classes_that_the_answers_hardly_tell_apart_get_no_intervals():
+    assert set(simulation.run(simulation.DESIGNS["loose classes"], 0)) == {"sum score", "trait", "style"}

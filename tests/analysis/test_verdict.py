@@ -63,6 +63,13 @@ def test_few_respondents_cannot_show_that_there_is_no_style():
     assert "fewer than 200" in verdict.text
 
 
+def test_one_huge_weight_does_not_make_groups():
+    table, spec, _ = simulated("gpcm", 250, 6)
+    verdict = Analysed(table.assign(w=[1000] + [1] * 249), spec, True, weight="w").result.verdict
+    assert verdict.outcome == "unclear"
+    assert "trim the weights" in verdict.text
+
+
 def test_two_categories_get_the_one_model_that_suits_them():
     table, spec, _ = simulated("gpcm", 300, 8, categories=2)
     result = Analysed(table, spec, screen_only=True).result

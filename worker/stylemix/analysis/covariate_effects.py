@@ -12,7 +12,7 @@ from stylemix.engine.arrays import Floats
 from stylemix.engine.effects import contrasts
 from stylemix.engine.effects.contrasts import Estimated
 from stylemix.engine.effects.evidence import Measurement
-from stylemix.engine.effects.refit import SLIGHT_BLUR, blur_of, regress_afresh
+from stylemix.engine.effects.refit import SLIGHT_BLUR, blur_of, entropy_of, regress_afresh
 from stylemix.engine.effects.regression import Regression
 from stylemix.engine.estimation.priors import Priors
 from stylemix.spec.effects import CovariateEffects, Level
@@ -20,7 +20,8 @@ from stylemix.spec.result import Estimate, Note
 
 # The joint model takes covariates, in their order, up to this many columns.
 MOST_JOINT_COLUMNS = 80
-_HEAVY_BLUR = 0.17
+# Where the entropy, less its blurred part, is below this, intervals about class miss the truth too often.
+_LEAST_SEPARATION = 0.4
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,11 @@ def covariate_effects(
     together = ("alone", next(iter(columns))) if len(columns) == 1 else ("joint", "")
     designs[together] = design
     blur = blur_of(measurement, study.draws) if terms else 0
-    if blur > _HEAVY_BLUR:
+    separation = entropy_of(measurement, study.draws[0]) * (1 - blur) if blur else 1
+    if loose := separation < _LEAST_SEPARATION:
         text = (
-            "The answers pin these classes down only loosely, so the links between covariates and class may "
-            "be even less sure than their intervals say. More items or more respondents would help."
+            "The answers tell these classes apart too loosely to link them with covariates, so that is left "
+            "out. Differences in the traits still hold. More items or more respondents would help."
         )
         notes.append(Note(code="loose_classes", text=text))
     fitted = regress_afresh(measurement, study.draws, list(designs.values()), study.priors, blur)
@@ -82,7 +84,10 @@ def covariate_effects(
             compared = _compared(study, term, fits[together], points)
             for level, (traits, odds) in zip(result.levels[1:], compared, strict=True):
                 level.joint_traits, level.joint_odds_ratios = traits, odds
-        if is_mixture:
+        if loose:
+            for level in result.levels:
+                level.shares, level.odds_ratios, level.joint_odds_ratios = {}, {}, {}
+        elif is_mixture:
             key = "curved" if term.codes is None else "alone", term.name
             _add_class_means(result, study, term, fits[key], designs[key])
     return results, Joint(list(columns), design, fits[together], blur >= SLIGHT_BLUR)

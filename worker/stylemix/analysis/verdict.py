@@ -14,6 +14,8 @@ from stylemix.spec.result import Claim, ModelResult, VerdictOutcome
 CONFIRMS, DISPUTES = 1.0, 2.0
 # With fewer respondents, finding no style says little, and adjusted BIC hardly penalises a mixture.
 ENOUGH_RESPONDENTS = 200
+# With fewer still, not even a continuous style is claimed.
+_FEWEST_RESPONDENTS = 50
 
 Doubt = Literal[
     "too_few_models",
@@ -47,8 +49,11 @@ class Decision:
     explained_by: tuple[Probe, ModelResult] | None = None
 
 
-def decide(screen: Screen, held_out: Mapping[str, HeldOut], respondents: int) -> Decision:
-    """From the richest claim down: each must beat the simpler ones and their probes, by both criteria."""
+def decide(screen: Screen, held_out: Mapping[str, HeldOut], respondents: float) -> Decision:
+    """From the richest claim down: each must beat the simpler ones and their probes, by both criteria.
+
+    `respondents` is their effective number, which unequal weights lower.
+    """
     plain, leader = screen.best("none"), screen.best() or min(screen.models, key=screen.bic)
     if not (plain and screen.best("groups")):
         lack: Doubt = "no_mixture" if screen.has_failed("groups") else "too_few_models"
@@ -79,8 +84,8 @@ def decide(screen: Screen, held_out: Mapping[str, HeldOut], respondents: int) ->
         doubt: Doubt | None = None
         if claim == "groups" and screen.missing_rivals:
             doubt = "missing_rivals"
-        elif claim == "groups" and respondents < ENOUGH_RESPONDENTS:
-            doubt = "too_few_respondents"
+        elif respondents < (ENOUGH_RESPONDENTS if claim == "groups" else _FEWEST_RESPONDENTS):
+            return Decision("unclear", fallback, contest, "too_few_respondents")
         elif not leads or contest.errors < CONFIRMS:
             doubt = "criteria_disagree"
         elif claim == "groups" and not screen.models[model].diagnostics.converged:

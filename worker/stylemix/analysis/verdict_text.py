@@ -36,7 +36,8 @@ _ADVICE = {
     "criteria_disagree": "The two criteria do not agree. More respondents or more items would help. "
     "Meanwhile, check that your conclusions hold under both models.",
     "not_repeated": "The mixture's solution is not stable. Try another seed; more items would help most.",
-    "too_few_respondents": "With fewer than {enough} respondents styles are easily misjudged. Collect more.",
+    "too_few_respondents": "With fewer than {enough} respondents, or with weights so unequal that they count "
+    "as fewer, styles are easily misjudged. Collect more, or trim the weights.",
 }
 
 

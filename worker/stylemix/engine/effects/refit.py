@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.special import logsumexp
+from scipy.special import entr, logsumexp
 
 from stylemix.engine.arrays import Floats
 from stylemix.engine.effects.evidence import Measurement
@@ -63,6 +63,14 @@ class WithCovariates(Posterior):
         ridge = coefficients / np.repeat([ODDS_SD, TRAIT_SD], [others, shifts.shape[1]]) ** 2
         slopes = (self.design.T * weights) @ pull - ridge
         return value - float(np.vdot(ridge, coefficients)) / 2, np.concatenate([gradient, slopes.ravel()])
+
+
+def entropy_of(measurement: Measurement, theta: Floats) -> float:
+    """Of the classes, against what their shares alone would tell: 0 if the answers add nothing, to 1."""
+    _, few = measurement.sample(_TRIED)
+    chances = Likelihood(few.structure, few.respondents, few.points).posteriors(theta).membership
+    shares = np.average(chances, axis=0, weights=few.weights)
+    return float(1 - np.average(entr(chances).sum(axis=1), weights=few.weights) / entr(shares).sum())
 
 
 def blur_of(measurement: Measurement, draws: Floats) -> float:

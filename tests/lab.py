@@ -60,10 +60,19 @@ class Postgres:
         self._run(program("pg_ctl"), "stop", "--mode=immediate")
 
     def new_database(self):
-        server, name = f"postgresql://stylemix@127.0.0.1:{self.port}", f"test_{secrets.token_hex(4)}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+        name = f"test_{secrets.token_hex(4)}"
+        self._execute(f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def drop_database(self, url):
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
+
+    def _url(self, name):
+        return f"postgresql://stylemix@127.0.0.1:{self.port}/{name}"
 
 
 class Redis:

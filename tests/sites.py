@@ -118,10 +118,12 @@ def postgres():
 def settings(request, tmp_path):
     from stylemix.store.settings import Settings
 
-    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
-    return Settings(
-        data_dir=tmp_path / "data", database_url=url, broker_url=None, token=TOKEN, accounts=False
-    )
+    postgres = request.getfixturevalue("postgres") if request.param == "postgres" else None
+    url = postgres and postgres.new_database()
+    yield Settings(data_dir=tmp_path / "data", database_url=url, broker_url=None, token=TOKEN, accounts=False)
+    if url:
+        # Now, while its files are still only in memory: removing them all at the end is slow.
+        postgres.drop_database(url)
 
 
 def _disposing(app):

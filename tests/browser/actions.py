@@ -24,6 +24,7 @@ def press(page, name):
 
 
 def confirm_codebook(page):
+    checked(page)  # the page's script has then drawn the questions
     for box in page.get_by_label("I have checked this").all():
         box.check()
     press(page, "Continue to models")

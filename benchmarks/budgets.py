@@ -39,7 +39,7 @@ def timed(server, csv, spec):
     started, first, memory = time.perf_counter(), None, 0
     analysis = client.post("/api/v1/analyses", json={"dataset_id": dataset["id"], "spec": spec}).json()["id"]
     while client.get(f"/api/v1/analyses/{analysis}").json()["state"] in ("queued", "running"):
-        if first is None and client.get(f"/api/v1/analyses/{analysis}/result").is_success:
+        if first is None and client.get(f"/api/v1/analyses/{analysis}/files/result.json").is_success:
             first = time.perf_counter() - started
         memory = max(memory, *(child.memory_info().rss for child in server.process.children()))
         time.sleep(0.25)

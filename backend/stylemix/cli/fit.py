@@ -22,6 +22,7 @@ def fit(
     keep: Keep = None,
 ) -> None:
     """Fit the models, and write the results and reports to a folder."""
+    import json
     import os
 
     from rich.console import Console
@@ -36,9 +37,9 @@ def fit(
     from stylemix.surveys.reading import read_path
 
     try:
-        given = Spec.parse(spec.read_text(encoding="utf-8-sig")) if spec else Spec()
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"The specification '{spec}' cannot be read as UTF-8 text: {error}") from None
+        given = Spec.parse(json.loads(spec.read_bytes())) if spec else Spec()
+    except (OSError, ValueError) as error:
+        raise InputError(f"The specification '{spec}' cannot be read as JSON: {error}") from None
     options = ReadOptions(encoding=encoding, sheet=sheet, header_row=header_row, keep=keep or [])
     resolved, answers = prepare(read_path(file, options), given)
     write_files(out, {})

@@ -32,7 +32,7 @@ def assemble(step: Step, inputs: StepInputs) -> StepOutput:
     analysed = int(answers.analysed.sum())
     weights = np.ones(analysed) if answers.weights is None else answers.weights[answers.analysed]
     held_out = {key: unpack_held_out(inputs.files[held_out_file(key)]) for key in screen.compared}
-    decision = decide(screen, held_out, weights.sum() ** 2 / (weights @ weights))
+    decision = decide(screen, held_out, float(weights.sum() ** 2 / (weights @ weights)))
     result = Result(
         version=version("stylemix"),
         spec=spec,

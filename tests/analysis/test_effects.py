@@ -150,7 +150,7 @@ def test_sliders_with_many_groups_and_a_scale_that_one_group_skipped(model):
 
 
 def test_a_covariate_that_decides_the_class_keeps_useful_intervals():
-    data, spec, truth = simulated("extreme-mixture", 300, 6)
+    data, spec, truth = simulated("extreme-mixture", 300, 10)
     analysed = Analysed(
         data.assign(team=truth["class"]), spec, models=["extreme-mixture"], covariates=["team"]
     )

@@ -59,9 +59,9 @@ class Postgres:
     def crash(self):
         self._run(program("pg_ctl"), "stop", "--mode=immediate")
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         name = f"test_{secrets.token_hex(4)}"
-        self._execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING {encoding}")
         return self._url(name)
 
     def drop_database(self, url):
@@ -76,6 +76,9 @@ class Postgres:
 
 
 class Redis:
+    def __init__(self, *options):
+        self.options = options
+
     def __enter__(self):
         self.port, self.password = free_port(), secrets.token_hex(8)
         self.url = f"redis://:{self.password}@127.0.0.1:{self.port}/0"
@@ -86,17 +89,9 @@ class Redis:
         self.crash()
 
     def start(self):
-        options = [
-            "--bind",
-            "127.0.0.1",
-            "--port",
-            str(self.port),
-            "--save",
-            "",
-            "--requirepass",
-            self.password,
-        ]
-        self.process = subprocess.Popen([program("redis-server"), *options], stdout=subprocess.DEVNULL)
+        command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command += ["--requirepass", self.password, *self.options]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         wait_for(self._answers)
 
     def crash(self):

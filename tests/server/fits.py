@@ -1,5 +1,6 @@
 """Catching a real analysis in mid-fit, and checking how it ended."""
 
+import os
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from tests.sites import analyse, upload
 
 
 def fault_settings(folder):
-    return {"PYTHONPATH": Path(__file__).parent / "faults", "FAULTS": folder, "webhook_hosts": "127.0.0.1"}
+    path = os.pathsep.join(filter(None, [str(Path(__file__).parent / "faults"), os.getenv("PYTHONPATH")]))
+    return {"PYTHONPATH": path, "FAULTS": folder, "webhook_hosts": "127.0.0.1"}
 
 
 def is_gone(process):

@@ -7,6 +7,7 @@ import logging
 import multiprocessing
 import os
 import socket
+import ssl
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,8 +38,13 @@ class CeleryRunner:
             raise InputError(
                 "Set STYLEMIX_BROKER_URL to the lab's Redis, such as redis://:PASSWORD@HOST:6379/0."
             )
-        self.app = Celery("stylemix", broker=url, set_as_current=False)
+        self.app = Celery("stylemix", set_as_current=False)
         self.app.conf.update(
+            # CELERY_BROKER_URL in the environment would outrank plain `broker_url`.
+            broker_read_url=url,
+            broker_write_url=url,
+            # Left to itself, kombu accepts any certificate.
+            broker_use_ssl=url.startswith("rediss://") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
             task_default_queue=QUEUE,
             task_ignore_result=True,
             task_publish_retry=False,
@@ -77,7 +83,9 @@ class CeleryRunner:
 def run_worker(settings: Settings) -> int:
     """Serve until stopped, with one slot in each of Celery's pool processes. Gives the exit status."""
     runner = CeleryRunner(settings)
-    open_database(settings).kw["bind"].dispose()
+    # Opened here, as Celery only logs what `start_slot` raises. No connection may cross the fork.
+    database = open_database(settings)
+    database.kw["bind"].dispose()
     parent = os.getpid()
     slots: list[Slot] = []
     # Shared with the pool without a lock, which a killed process could leave held.
@@ -88,7 +96,7 @@ def run_worker(settings: Settings) -> int:
         from stylemix.jobs.slot import Slot
         from stylemix.jobs.sweeper import SWEEP_SECONDS, Sweeper, repeat
 
-        database, stop = open_database(settings), threading.Event()
+        stop = threading.Event()
         slot = Slot(f"{socket.gethostname()}/{parent}.{os.getpid()}", settings, database, runner.wake)
         slots.append(slot)
 

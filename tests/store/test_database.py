@@ -103,9 +103,38 @@ def test_files_of_any_length_come_back_whole(site, api, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "url", ["mysql://u:hunter2@127.0.0.1/x", "hunter2", "postgres://u:hunter2@127.0.0.1:{}/x"]
+    "url",
+    [
+        "mysql://u:hunter2@127.0.0.1/x",
+        "hunter2",
+        "postgres://u:hunter2@127.0.0.1:{}/x",
+        "postgres://u@127.0.0.1:{}/x?password=hunter2",
+    ],
 )
 def test_a_wrong_address_is_explained_without_its_password(url):
     with pytest.raises(InputError, match=r"STYLEMIX_DATABASE_URL|Cannot open") as raised:
         open_database(Settings(database_url=url.format(free_port())))
     assert "hunter2" not in raised.value.message
+
+
+def test_postgres_in_another_encoding_holds_any_text_or_is_refused(postgres):
+    with open_database(Settings(database_url=postgres.new_database("SQL_ASCII"))).begin() as db:
+        db.add(AuditEvent(actor="調査", action="", subject=""))
+        assert db.scalar(select(AuditEvent.actor)) == "調査"
+    with pytest.raises(InputError, match=r"LATIN1.*UTF8"):
+        open_database(Settings(database_url=postgres.new_database("LATIN1")))
+
+
+def test_postgres_probes_its_clients_so_that_a_vanished_one_keeps_no_lock(postgres):
+    with open_database(Settings(database_url=postgres.new_database()))() as db:
+        db.connection()
+        db.rollback()
+        assert db.scalar(text("SHOW tcp_keepalives_idle")) == "30"
+        assert db.scalar(text("SHOW tcp_user_timeout")) == "60000"
+
+
+def test_sqlite_files_are_private_in_a_folder_that_is_not(tmp_path):
+    tmp_path.chmod(0o755)
+    with open_database(Settings(data_dir=tmp_path, database_url=None))() as db:
+        db.scalar(select(AuditEvent.id))
+        assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600] * 3

@@ -21,7 +21,6 @@ def back_up(engine: Engine, path: Path) -> None:
     migrate(engine, upgrade=False)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder) / "backup.db"
-        draft.touch(mode=0o600)
         target = connect(sqlite_url(draft))
         migrate(target)
         _copy(engine, target)

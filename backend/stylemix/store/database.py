@@ -1,5 +1,6 @@
 """Opening the database, and bringing its tables up to date."""
 
+from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
 
@@ -8,6 +9,7 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import ArgumentError, DatabaseError
 from sqlalchemy.orm import Session, sessionmaker
 
@@ -17,13 +19,21 @@ from stylemix.store.settings import Settings
 Database = sessionmaker[Session]
 
 _SQLITE_PRAGMAS = ("auto_vacuum=FULL", "journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON")
-# Keep-alives end a connection to a machine that has vanished, which would otherwise hang for hours.
+# Each side probes the other. A machine that vanished would otherwise keep its locks for hours.
 _POSTGRES_OPTIONS = {
+    "client_encoding": "utf8",
     "connect_timeout": 10,
     "keepalives_idle": 30,
     "keepalives_interval": 10,
     "keepalives_count": 3,
+    "tcp_user_timeout": 60_000,
 }
+_POSTGRES_SETTINGS = (
+    "tcp_keepalives_idle=30",
+    "tcp_keepalives_interval=10",
+    "tcp_keepalives_count=3",
+    "tcp_user_timeout=60000",
+)
 
 
 def open_database(settings: Settings) -> Database:
@@ -67,8 +77,15 @@ def connect(url: URL) -> Engine:
         hide_parameters=True,
     )
     if is_sqlite:
-        event.listen(engine, "connect", _set_pragmas)
+        event.listen(engine, "do_connect", lambda *_: _create_privately(Path(url.database or "")))
+    event.listen(engine, "connect", _set_pragmas if is_sqlite else _set_probes)
     return engine
+
+
+def _create_privately(path: Path) -> None:
+    """SQLite would let every user read a new file. If this fails, its own error says why."""
+    with suppress(OSError):
+        path.touch(mode=0o600, exist_ok=False)
 
 
 def _set_pragmas(connection: SqliteConnection, _record: object) -> None:
@@ -76,6 +93,11 @@ def _set_pragmas(connection: SqliteConnection, _record: object) -> None:
     is_new = connection.execute("PRAGMA page_count").fetchone()[0] == 0
     for pragma in _SQLITE_PRAGMAS[0 if is_new else 1 :]:
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _set_probes(connection: DBAPIConnection, _record: object) -> None:
+    connection.cursor().execute("; ".join(f"SET {setting}" for setting in _POSTGRES_SETTINGS))
+    connection.commit()
 
 
 def migration_config(connection: Connection) -> Config:
@@ -95,7 +117,9 @@ def migrate(engine: Engine, *, upgrade: bool = True) -> None:
                 connection.invalidate()
     except DatabaseError as error:
         cause = str(error.orig).splitlines()[0]
-        raise InputError(f"Cannot open the database {engine.url}: {cause}", "no_database") from None
+        # SQLAlchemy hides a password only outside the query.
+        address = engine.url.set(query={})
+        raise InputError(f"Cannot open the database {address}: {cause}", "no_database") from None
 
 
 def _migrate(connection: Connection, upgrade: bool) -> None:
@@ -106,6 +130,10 @@ def _migrate(connection: Connection, upgrade: bool) -> None:
         connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:
+        # SQL_ASCII stores whatever bytes it is given.
+        encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            raise InputError(f"A database in {encoding} cannot hold all text. Create one with ENCODING UTF8.")
         connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('stylemix migrations'))")
     current = MigrationContext.configure(connection).get_current_revision()
     if current is not None and current != scripts.get_current_head():

@@ -1,8 +1,10 @@
+import tempfile
+
 import pytest
 
 from stylemix.services import datasets
 from tests.serving import TOKEN
-from tests.sites import new_client, new_person, open_app
+from tests.sites import new_client, new_person, open_app, small_survey, upload
 
 PAGE = {"Accept": "text/html"}
 
@@ -72,6 +74,18 @@ def test_an_oversized_body_is_refused_unread(api, lab_app):
     assert api.post("/api/v1/datasets", headers={"Content-Length": str(10**10)}).json()["code"] == "too_large"
     form = {"Content-Type": "application/x-www-form-urlencoded"}
     assert new_client(lab_app).post("/login", content=iter([b"a" * 10**5]), headers=form).status_code == 413
+
+
+def test_only_a_caller_who_can_upload_may_send_a_large_form(lab_app):
+    form = {"Content-Type": "multipart/form-data; boundary=x", "Content-Length": str(10**8)}
+    person = new_person(lab_app, "ann")
+    assert person.token("score").post("/datasets", headers=form).status_code == 413
+    assert person.token("write").post("/datasets", headers=form).status_code != 413
+
+
+def test_a_large_upload_goes_to_no_temporary_file(api, monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    assert upload(api, small_survey() + (b" " * 1000 + b"\n") * 2000)["rows"] == 150
 
 
 def test_an_internal_error_shows_no_details(api, monkeypatch):

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
+from starlette.formparsers import MultiPartParser
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -24,7 +25,10 @@ _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _PROBES = ("/healthz", "/readyz")
 _STRANGER_BYTES = 2**16
 _DOCUMENT_BYTES = 32 * 2**20
-_FORM_OVERHEAD = 2**16
+_UPLOAD_BYTES = MAX_BYTES + 2**16
+
+# Starlette would write a file of over 1 MB to disk, private columns and all.
+MultiPartParser.spool_max_size = _UPLOAD_BYTES
 
 
 class Gate:
@@ -44,8 +48,8 @@ class Gate:
             answer = None if scope["path"] in _PROBES else await self._admit(request)
         except problems.EXPECTED as error:
             answer = problems.respond(request, error)
-        limit = _body_limit(request) if request.state.caller else _STRANGER_BYTES
-        return await (answer or RequestBodyLimitMiddleware(self._app, limit))(scope, receive, send)
+        app = answer or RequestBodyLimitMiddleware(self._app, _body_limit(request))
+        return await app(scope, receive, send)
 
     async def _admit(self, request: Request) -> Response | None:
         """Raises a refusal, or gives a response to send in place of the route's."""
@@ -99,10 +103,12 @@ class Gate:
 
 def _body_limit(request: Request) -> int:
     """Uploads are parsed in a child process. Other bodies are parsed here, so they must be smaller."""
+    caller: Caller | None = request.state.caller
+    if caller is None:
+        return _STRANGER_BYTES
     is_form = request.headers.get("content-type", "").startswith("multipart/form-data")
-    return (
-        MAX_BYTES + _FORM_OVERHEAD if is_form or request.url.path == "/api/v1/datasets" else _DOCUMENT_BYTES
-    )
+    is_upload = request.url.path == "/api/v1/datasets" or (is_form and caller.scope in (None, "write"))
+    return _UPLOAD_BYTES if is_upload else _DOCUMENT_BYTES
 
 
 def _is_cross_site(request: Request) -> bool:

@@ -1,10 +1,14 @@
 import csv
 import io
 import json
+import uuid
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 from hypothesis import given, settings
@@ -16,7 +20,8 @@ from stylemix.surveys import limits
 from stylemix.surveys.cells import key_of
 from stylemix.surveys.isolation import read_isolated
 from stylemix.surveys.proposal import propose
-from stylemix.surveys.reading import read_path, table_from_rows
+from stylemix.surveys.reading import read_path
+from stylemix.surveys.records import row_columns
 from stylemix.surveys.table import Table
 from tests.surveys.samples import (
     AGREEMENT,
@@ -108,6 +113,8 @@ SAVED = {
     "misnamed.csv": as_xlsx(data=ROWS),
     "text.xls": as_csv(ROWS, delimiter="\t"),
     "book.ods": as_ods(ROWS),
+    # as_xlsx(data=ROWS), saved by `soffice --headless --convert-to xls`
+    "book.xls": (Path(__file__).parent / "book.xls").read_bytes(),
     "rows.json": json.dumps(RECORDS).encode(),
     "wrapped.json": json.dumps({"count": 80, "rows": RECORDS}).encode(),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)).encode(),
@@ -125,7 +132,9 @@ def test_a_file_gives_the_same_answers_however_it_was_saved(name):
     assert list(answers.ids) == [row[0] for row in BODY]
 
 
-@pytest.mark.parametrize("name", ["bom.csv", "windows.csv", "unicode.txt", "book.xlsx", "rows.json"])
+@pytest.mark.parametrize(
+    "name", ["bom.csv", "windows.csv", "unicode.txt", "book.xlsx", "book.xls", "rows.json"]
+)
 def test_text_survives(name):
     assert cells(read(SAVED[name], name), "comment")[1] == BODY[1][-1]
 
@@ -172,7 +181,7 @@ def test_a_last_respondent_called_max_is_not_a_statistic():
 
 def test_nested_json_answers_become_columns():
     rows = [{"id": row[0], "answers": dict(zip(HEADER[1:6], row[1:6], strict=True))} for row in BODY]
-    assert_array_equal(coded(table_from_rows(rows)).values, VALUES)
+    assert_array_equal(coded(read(json.dumps(rows).encode(), "rows.json")).values, VALUES)
 
 
 def test_value_labels_show_codes_that_are_out_of_order_or_no_answer(tmp_path):
@@ -190,6 +199,30 @@ def test_without_ids_an_empty_row_keeps_its_place():
     answers = coded([*rows[:3], [""] * 5, [], *rows[3:], [""] * 5])
     assert list(answers.status[:4]) == ["scored", "scored", "no answers", "scored"]
     assert len(answers.ids) == 81
+
+
+def test_without_ids_an_empty_row_of_a_sheet_keeps_its_place():
+    rows = [row[1:6] for row in ROWS]
+    answers = coded(read(as_xlsx(data=[*rows[:3], [], *rows[3:]]), "s.xlsx"))
+    assert answers.status[2] == "no answers"
+    assert_array_equal(answers.values[3:], VALUES[2:])
+
+
+def test_an_encoding_that_had_to_be_guessed_is_pointed_out():
+    russian = as_csv(survey(VALUES, stem="вопрос"), "cp1251")
+    assert [note.code for note in read(russian).source.notes] == ["guessed_encoding"]
+    assert read(russian, encoding="cp1251").source.notes == read(ROWS).source.notes == []
+
+
+def test_parquet_columns_of_unusual_types_are_text():
+    key, content = uuid.UUID(int=7), io.BytesIO()
+    columns = {
+        "key": pa.array([key.bytes], pa.uuid()),
+        "json": pa.array(["4"], pa.json_()),
+        "raw": [b"Agree"],
+    }
+    pq.write_table(pa.table(columns), content)
+    assert [column.text(0) for column in read(content.getvalue(), "s.parquet")] == [str(key), "4", "Agree"]
 
 
 def test_the_user_can_override_encoding_sheet_and_header():
@@ -239,10 +272,23 @@ def test_declared_missing_codes_and_value_labels(tmp_path, suffix, options):
     assert [bar.label for bar in summary.bars] == [*AGREEMENT, "Don't know"]
 
 
-def test_broken_text_in_an_spss_file_does_not_block_the_items(tmp_path):
-    pyreadstat.write_sav(FRAME, tmp_path / "s.sav")
-    content = (tmp_path / "s.sav").read_bytes().replace("ö".encode(), b"\xff\xff", 1)
-    assert_array_equal(coded(read(content, "s.sav")).values, VALUES)
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_a_broken_comment_spoils_neither_items_nor_labels(tmp_path, suffix):
+    path, labels = tmp_path / f"s.{suffix}", {"a1": {9: "Weiß nicht"}}
+    getattr(pyreadstat, f"write_{suffix}")(FRAME, path, variable_value_labels=labels)
+    table = read(path.read_bytes().replace("ö".encode(), b"\xff\xff", 1), path.name)
+    assert_array_equal(coded(table).values, VALUES)
+    assert table["a1"].heading.labels == {"9": "Weiß nicht"}
+    assert [note.code for note in table.source.notes] == ["broken_text"]
+
+
+def test_odd_dates_in_an_spss_file_do_not_block_the_items(tmp_path):
+    frame = FRAME.assign(born=[0, 9.99e11, *[1.3e10] * 78])
+    options = {"variable_format": {"born": "DATE11"}, "missing_ranges": {"born": [0]}}
+    pyreadstat.write_sav(frame, tmp_path / "s.sav", **options)
+    table = read((tmp_path / "s.sav").read_bytes(), "s.sav")
+    assert_array_equal(coded(table).values, VALUES)
+    assert table["born"].tally.total == 79
 
 
 def test_a_spreadsheet_error_is_not_taken_for_no_answer():
@@ -261,9 +307,13 @@ def test_a_spreadsheet_error_is_not_taken_for_no_answer():
         (PLAIN.replace(b"r7,", b'"r7,'), "s.csv", {}, "line 8 of the file is never closed"),
         (PLAIN.replace(b"r7,", b"r7,4,"), "s.csv", {}, "Row 8 of the file has 7 cells"),
         (PLAIN, "s.csv", {"encoding": "klingon"}, "not a known encoding"),
+        (PLAIN, "s.csv", {"encoding": "hex"}, "not a known encoding"),
+        (b"$FL2", "s.sav", {"encoding": "klingon"}, "not a known encoding"),
+        (b'[{"a": ' + b"1" * 5000 + b"}]", "s.json", {}, "cannot be read"),
         (PLAIN, "s.csv", {"header_row": 999}, "Row 999"),
         (SAVED["book.xlsx"], "s.xlsx", {"sheet": "Data"}, "'notes' and 'data'"),
         (SAVED["book.xlsx"][:900], "s.xlsx", {}, "damaged"),
+        (SAVED["book.xls"][:900], "s.xls", {}, "damaged"),
         (SAVED["typed.parquet"][:900], "s.parquet", {}, "damaged"),
         (b"$FL2 and no more", "s.sav", {}, "damaged"),
         (b"%PDF-1.7", "s.csv", {}, "PDF"),
@@ -340,6 +390,6 @@ def test_any_bytes_give_a_proposal_or_a_message(content):
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.lists(st.text("0123456789.,-+e %−５", max_size=6), min_size=1, max_size=8))
 def test_a_column_reads_numbers_as_a_single_cell_does(texts):
-    column = table_from_rows([{"x": text} for text in texts])["x"]
+    column = row_columns([{"x": text} for text in texts])[0]
     expected = [np.nan if isinstance(key := key_of(text), str) else key for text in texts]
     assert_array_equal(column.numbers[column.codes], expected)

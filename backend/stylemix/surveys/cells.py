@@ -60,6 +60,8 @@ def text_of(value: object) -> str:
     """A typed cell as it would stand in a CSV file."""
     if value is None or value != value:
         return ""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     if isinstance(value, float):
         return f"{value:.0f}" if value.is_integer() else f"{value:.15g}"
     return (

@@ -111,8 +111,7 @@ def _silent_respondents(
     """Without ids, a row of empty cells is someone who answered nothing: dropping it would shift the rest."""
     silent = empty & np.logical_or.accumulate(kept[::-1])[::-1]
     silent[short] = False
-    # A sheet has no blank lines, so a lone empty row there is taken for one.
-    if silent.sum() > (source.format == "workbook"):
+    if silent.any():
         table = Table.of(source, [column.take(kept) for column in columns], int(kept.sum()))
         if find_id(table) is None:
             return silent

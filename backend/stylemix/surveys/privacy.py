@@ -6,6 +6,7 @@ import numpy as np
 
 from stylemix.surveys.cells import words_in
 from stylemix.surveys.labels import is_answer_word
+from stylemix.surveys.numeric import MOST_CATEGORIES
 from stylemix.surveys.table import Column
 
 _OCTET = r"(25[0-5]|2[0-4]\d|1?\d?\d)"
@@ -19,6 +20,7 @@ _CONTENTS = {
     "coordinates": r"-?\b\d{1,2}\.\d{4,}°?\s*[NS]?[,; ]\s*-?\d{1,3}\.\d{4,}|\d°\s*\d+['′]",
 }
 _FULL_NAME = rf"^{_CAPITALISED},?( (\p{{Lu}}\.?|van|von|de|der|da|bin|{_CAPITALISED})){{0,2}} {_CAPITALISED}$"
+_PHRASE = r"(\pL+[,.]?\s+){2}\pL|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{8}"
 _HEADER_WORDS = {
     "IP addresses": "ip|ipaddr|ipaddress",
     "e-mail addresses": "e?mail|emailaddress|courriel|correo",
@@ -56,9 +58,20 @@ def private_content(column: Column) -> str | None:
             named = any(re.fullmatch(pattern, word) for word in words) and (len(words) <= 3 or varied)
             if named and _could_hold(column, content, " ".join(words)):
                 return content
-    if varied and worded.sum() >= 10 and (column.matches(_FULL_NAME) & given).sum() > 0.6 * given.sum():
+    if varied and worded.sum() >= 10 and _holds_names(column):
         return "names"
+    # Comments can name anyone. With more one-off phrases than a scale has labels, no analysis uses them.
+    once = worded & (column.counts == 1)
+    if once.sum() > MOST_CATEGORIES and (column.matches(_PHRASE) & once).sum() > MOST_CATEGORIES:
+        return "free text"
     return None
+
+
+def _holds_names(column: Column) -> bool:
+    """Places and brands are shaped like first names, so there the header has a say."""
+    of_things = _NAMES_OF_THINGS.search(" ".join(words_in(column.name)))
+    shaped = column.matches(_FULL_NAME if of_things else f"{_FULL_NAME}|^{_CAPITALISED}$")
+    return bool((shaped & column.answered).sum() > 0.6 * column.answered.sum())
 
 
 def _could_hold(column: Column, content: str, header: str) -> bool:

@@ -3,7 +3,6 @@
 import io
 import zipfile
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 
 import pyarrow as pa
@@ -12,7 +11,7 @@ from python_calamine import CalamineError
 from stylemix.spec.errors import InputError
 from stylemix.spec.proposal import ReadOptions, Source
 from stylemix.surveys import limits, records, sheets
-from stylemix.surveys.cells import fold
+from stylemix.surveys.cells import fold, shortened
 from stylemix.surveys.grid import read_grid
 from stylemix.surveys.isolation import read_in_child
 from stylemix.surveys.privacy import private_content
@@ -48,6 +47,7 @@ _TELLTALE_COLUMNS = {
     "Google Forms": {"Timestamp"},
     "REDCap": {"record_id"},
 }
+_READER_ERRORS = (zipfile.BadZipFile, CalamineError, pa.ArrowException, OSError, ValueError, RecursionError)
 
 
 def read_path(path: Path, options: ReadOptions | None = None) -> Table:
@@ -66,26 +66,29 @@ def read_table(content: bytes, name: str, options: ReadOptions | None = None) ->
     """Reads in this process. For uploads, use `isolation.read_isolated`."""
     options = options or ReadOptions()
     limits.check_bytes(len(content))
+    _check_encoding(options.encoding)
     source = Source(format=_format_of(content, name))
     try:
         if source.format == "zip":
             content, source.format = _unzipped(content)
         return _table(_columns(content, source, options), source, options)
-    except (
-        zipfile.BadZipFile,
-        CalamineError,
-        pa.ArrowException,
-        OSError,
-        UnicodeError,
-        RecursionError,
-    ) as error:
+    except _READER_ERRORS as error:
         if "Cell limit" in str(error):
             raise InputError(f"The sheet spans too many cells. {limits.STRAY_CELLS}", "too_large") from None
-        raise records.damaged(error) from None
+        raise InputError(
+            f"The file cannot be read ({shortened(str(error), 120)}). It may be damaged, incomplete or "
+            "protected by a password: export it again.",
+            "unreadable_file",
+        ) from None
 
 
-def table_from_rows(rows: Sequence[Mapping[str, object]], options: ReadOptions | None = None) -> Table:
-    return _table(records.row_columns(rows), Source(format="JSON"), options or ReadOptions())
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(
+            f"'{encoding}' is not a known encoding. Try utf-8, utf-16 or cp1252.", "unknown_encoding"
+        ) from None
 
 
 def _format_of(content: bytes, name: str) -> str:
@@ -133,7 +136,10 @@ def _columns(content: bytes, source: Source, options: ReadOptions) -> list[Colum
         case "Parquet":
             return records.parquet_columns(content)
         case "SPSS" | "Stata":
-            return records.labelled_columns(content, source.format, options.encoding)
+            # Other formats need not wait for pyreadstat's import.
+            from stylemix.surveys.labelled import labelled_columns
+
+            return labelled_columns(content, source, options.encoding)
     raise InputError(
         f"This is a {source.format}, not a table. Export the answers as CSV or XLSX.", "unknown_format"
     )

@@ -1,6 +1,5 @@
-"""Formats that name and type their own columns: SPSS, Stata, Parquet and JSON."""
+"""Formats that name and type their own columns: Parquet and JSON."""
 
-import io
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,23 +10,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from stylemix.spec.errors import InputError
-from stylemix.surveys.cells import shortened, text_of
-from stylemix.surveys.labels import no_answers
+from stylemix.surveys.cells import text_of
 from stylemix.surveys.limits import check_shape
 from stylemix.surveys.table import Column, Heading
 
 
-def damaged(error: Exception) -> InputError:
-    return InputError(
-        f"The file cannot be read ({shortened(str(error), 120)}). It may be damaged, incomplete or protected "
-        "by a password: export it again.",
-        "unreadable_file",
-    )
-
-
-def _column(heading: Heading, values: pa.Array) -> Column:
-    if pa.types.is_nested(values.type):
-        return _column_of_objects(heading, values.to_pylist())
+def typed_column(heading: Heading, values: pa.Array) -> Column:
+    # Arrow cannot encode nested types, nor extensions such as UUIDs.
+    if pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType):
+        return column_of_objects(heading, values.to_pylist())
     cells = values.dictionary_encode()
     distinct = cells.dictionary
     if pa.types.is_floating(distinct.type):
@@ -42,7 +33,7 @@ def _column(heading: Heading, values: pa.Array) -> Column:
     return Column.encode(heading, pa.DictionaryArray.from_arrays(cells.indices.cast(pa.int32()), distinct))
 
 
-def _column_of_objects(heading: Heading, values: Sequence[object]) -> Column:
+def column_of_objects(heading: Heading, values: Sequence[object]) -> Column:
     texts = [text_of(value).encode(errors="replace") for value in values]
     return Column.encode(heading, pa.array(texts, pa.string()).dictionary_encode())
 
@@ -52,53 +43,9 @@ def parquet_columns(content: bytes) -> list[Column]:
     check_shape(file.metadata.num_rows, file.metadata.num_columns)
     cells = file.read()
     return [
-        _column(Heading(name=name), values.combine_chunks())
+        typed_column(Heading(name=name), values.combine_chunks())
         for name, values in zip(cells.column_names, cells.columns, strict=True)
     ]
-
-
-def labelled_columns(content: bytes, package: str, encoding: str | None) -> list[Column]:
-    """An SPSS or Stata file, with its value labels and declared missing codes."""
-    import pyreadstat
-
-    read = pyreadstat.read_sav if package == "SPSS" else pyreadstat.read_dta
-    # Broken text in one column must not block the others, and Latin-1 accepts every byte.
-    for attempt in (encoding, "latin1"):
-        options = {"encoding": attempt, "user_missing": True, "output_format": "dict"}
-        try:
-            _, about = read(io.BytesIO(content), metadataonly=True, **options)
-            check_shape(about.number_rows or 0, about.number_columns)
-            cells, about = read(io.BytesIO(content), **options)
-        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError) as error:
-            failure = error
-        else:
-            return [_labelled_column(name, cells.pop(name), about) for name in about.column_names]
-    raise damaged(failure)
-
-
-def _labelled_column(name: str, values: Sequence[object], about: Any) -> Column:
-    labels = about.variable_value_labels.get(name, {})
-    heading = Heading(
-        name=name,
-        question=about.column_names_to_labels.get(name) or "",
-        labels={text_of(value): label for value, label in labels.items()},
-        missing=about.missing_user_values.get(name, []),
-    )
-    has_letters = bool(heading.missing)  # Stata's .a to .z come as letters among the numbers.
-    # A dash labels the unnamed points of a scale.
-    unanswered = [label for label in no_answers(labels.values()) if any(map(str.isalpha, label))]
-    heading.missing += [text for text, label in heading.labels.items() if label in unanswered]
-    if has_letters:
-        return _column_of_objects(heading, values)
-    column = _column(heading, pa.array(values))
-    for span in about.missing_ranges.get(name, []):
-        if isinstance(span["lo"], str):
-            heading.missing.append(span["lo"])
-        else:
-            inside = (span["lo"] <= column.numbers) & (column.numbers <= span["hi"])
-            heading.missing += [text for _, text in column.entries(inside)]
-            heading.missing += [text_of(value) for value in labels if span["lo"] <= value <= span["hi"]]
-    return column
 
 
 def json_columns(text: str) -> list[Column]:
@@ -139,7 +86,7 @@ def row_columns(rows: Sequence[object]) -> list[Column]:
     names = dict.fromkeys(name for record in records for name in record)
     check_shape(len(records), len(names))
     return [
-        _column_of_objects(
+        column_of_objects(
             Heading(name=str(name).encode(errors="replace").decode().strip()),
             [record.get(name) for record in records],
         )

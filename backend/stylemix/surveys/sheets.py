@@ -31,12 +31,13 @@ def open_text(content: bytes, encoding: str | None, source: Source) -> io.TextIO
             "This is not a table. Stylemix reads CSV, TSV, Excel, ODS, SPSS, Stata, Parquet and JSON files.",
             "unknown_format",
         )
-    try:
-        return io.TextIOWrapper(io.BytesIO(content), source.encoding, errors="replace", newline="")
-    except LookupError:
-        raise InputError(
-            f"'{encoding}' is not a known encoding. Try utf-8, utf-16 or cp1252.", "unknown_encoding"
-        ) from None
+    if not encoding and source.encoding == "Windows-1252":
+        text = (
+            "The file is not valid UTF-8, so it was read as Windows-1252. If letters look wrong, read it "
+            "again with its encoding."
+        )
+        source.notes.append(Note(code="guessed_encoding", text=text))
+    return io.TextIOWrapper(io.BytesIO(content), source.encoding, errors="replace", newline="")
 
 
 def delimited_rows(text: io.TextIOWrapper) -> Iterator[Row]:

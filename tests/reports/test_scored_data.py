@@ -1,11 +1,14 @@
 import io
+from dataclasses import replace
 
 import openpyxl
 import pandas as pd
 import pyreadstat
+import pytest
 
 from stylemix.reports.scored_data import scored_data
 from stylemix.surveys.reading import read_table
+from stylemix.surveys.table import Table
 
 CSV = """code;Q 1;income;rate;by;信頼;stylemix_class
 007;-2;1,234;0,5;=1+1;0.123456789012;old
@@ -49,3 +52,21 @@ def test_spss_value_labels_and_missing_codes_come_back(tmp_path):
     frame, about = pyreadstat.read_sav(io.BytesIO(content))
     assert about.variable_value_labels == labels
     assert frame["q"].isna().tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("codes", "kept"),
+    [([66, 77, 88, 99], [66, 77, 88, 99]), ([-1, 7, 8, 9], [-1, 7, 8, 9]), ([-2, -1, 8, 9], [-2, -1, 8])],
+)
+def test_spss_keeps_as_many_missing_codes_as_it_can_declare(codes, kept):
+    cells = [1, 5, *codes]
+    (column,) = table = read_table("\n".join(["q", *map(str, cells)]).encode(), "survey.csv")
+    heading = column.heading.model_copy(update={"missing": list(map(str, codes))})
+    table = Table.of(table.source, [replace(column, heading=heading)], table.rows)
+    content = scored_data(table, pd.DataFrame({"id": cells}), "sav")
+    assert pyreadstat.read_sav(io.BytesIO(content))[0]["q"].dropna().tolist() == [1, 5]
+    assert pyreadstat.read_sav(io.BytesIO(content), user_missing=True)[0]["q"].dropna().tolist() == [
+        1,
+        5,
+        *kept,
+    ]

@@ -1,17 +1,16 @@
 """The user's data with the scores joined on, as CSV, Excel or SPSS."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 import pyreadstat
 
 from stylemix.analysis.csv_files import write_csv
-from stylemix.reports.workbook import rows_of, workbook
+from stylemix.reports.spreadsheets import spreadsheet
 from stylemix.surveys.table import Column, Table
 
 # A leading zero or a sixteenth digit marks an id, which a number would not keep.
@@ -25,7 +24,7 @@ def scored_data(table: Table, scores: pd.DataFrame, suffix: Literal["csv", "xlsx
     frame.columns = _distinct(frame.columns)
     if suffix == "csv":
         return write_csv(frame.convert_dtypes())
-    return workbook({"Data": rows_of(frame)}) if suffix == "xlsx" else _spss(table, frame)
+    return spreadsheet({}, "Data", frame) if suffix == "xlsx" else _spss(table, frame)
 
 
 def _cells(column: Column) -> pd.Series:
@@ -34,7 +33,7 @@ def _cells(column: Column) -> pd.Series:
     may_be_thousands = with_comma.any() and column.matches(",[0-9]{3}$")[with_comma].all()
     if column.matches(_PLAIN_NUMBER)[column.answered].all() and not may_be_thousands:
         return pd.Series(column.numbers[column.codes])
-    return pd.Series(np.array(column.texts.to_pylist(), object)[column.codes], dtype="str")
+    return pd.Series(column.texts.take(column.codes), dtype="str")
 
 
 def _distinct(names: Iterable[str]) -> list[str]:
@@ -53,6 +52,19 @@ def _spss_name(name: str) -> str:
     return name if name[:1].isalpha() and name.casefold() not in _SPSS_KEYWORDS else f"v{name}"
 
 
+def _spss_missing(codes: list[float], values: pd.Series) -> tuple[Sequence[object], list[float]]:
+    """What to declare missing, and the codes that must become empty cells.
+
+    SPSS declares three codes, or one range and one code.
+    """
+    if len(codes) > 3:
+        answers = values[~values.isin(codes)]
+        for within, apart in ((codes, []), (codes[1:], codes[:1]), (codes[:-1], codes[-1:])):
+            if not answers.between(within[0], within[-1]).any():
+                return [{"lo": within[0], "hi": within[-1]}, *apart], []
+    return codes[:3], codes[3:]
+
+
 def _spss(table: Table, frame: pd.DataFrame) -> bytes:
     """SPSS allows few names, so each column's own name or question becomes its label."""
     labels = list(frame.columns)
@@ -64,10 +76,9 @@ def _spss(table: Table, frame: pd.DataFrame) -> bytes:
             value_labels[name] = {
                 float(code): label for code, label in heading.labels.items() if re.match(r"-?[\d.]+$", code)
             }
-            codes = [float(code) for code in heading.missing if re.match(r"-?[\d.]+$", code)]
-            # SPSS declares at most three single codes; any more become empty cells.
-            missing[name] = codes[:3]
-            frame[name] = frame[name].mask(frame[name].isin(codes[3:]))
+            codes = sorted(float(code) for code in heading.missing if re.match(r"-?[\d.]+$", code))
+            missing[name], undeclared = _spss_missing(codes, frame[name])
+            frame[name] = frame[name].mask(frame[name].isin(undeclared))
     with TemporaryDirectory() as folder:
         path = Path(folder) / "scored.sav"
         pyreadstat.write_sav(

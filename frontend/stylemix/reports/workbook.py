@@ -1,10 +1,6 @@
-"""`results.xlsx`, and any table as a workbook. Numbers stay numbers and text stays text."""
+"""`results.xlsx`: the tables of the report as numbers, and each respondent's scores."""
 
-import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-
-import pandas as pd
-import xlsxwriter
+from collections.abc import Iterable, Iterator
 
 from stylemix.reports.blocks import Facts, Section, Table, Text
 from stylemix.reports.bootstrap import bootstrap_tests
@@ -15,60 +11,28 @@ from stylemix.reports.convergence import convergence
 from stylemix.reports.findings import Findings
 from stylemix.reports.methods import methods
 from stylemix.reports.respondents import scores
+from stylemix.reports.spreadsheets import Heading, Row, spreadsheet
 from stylemix.reports.summary import chosen_model, summary
 from stylemix.reports.survey_size import survey_size
 from stylemix.spec.result import Estimate
 
-Row = Sequence[object]
 _PARTS = ("estimate", "se", "lower", "upper")
-
-
-class Heading(list[object]):
-    """A row that is set in bold."""
-
-
-def workbook(sheets: Mapping[str, Iterable[Row]]) -> bytes:
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
-        bold = book.add_format({"bold": True})
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            sheet.set_column(0, 0, 28)
-            sheet.set_column(1, 30, 16)
-            for at, row in enumerate(rows):
-                look = bold if isinstance(row, Heading) else None
-                for column, value in enumerate(row):
-                    # `write` would make formulas and links of some text, whatever its options.
-                    if isinstance(value, str):
-                        sheet.write_string(at, column, value, look)
-                    elif value is not None and value == value:
-                        sheet.write_number(at, column, value)
-    return content.getvalue()
 
 
 def results_workbook(findings: Findings) -> bytes:
     fields = ["class_name", "scale", "item", "node", "parameter", *_PARTS]
-    return workbook(
-        {
-            "Summary": _section_rows(summary(findings), chosen_model(findings), methods(findings)),
-            "Comparison": _section_rows(
-                comparison(findings), bootstrap_tests(findings), convergence(findings)
-            ),
-            "Checks": _section_rows(*sections_of(findings, [*PAGES["fit"], survey_size])),
-            "Classes and traits": _section_rows(classes(findings), traits(findings)),
-            "Consequences": _section_rows(*sections_of(findings, PAGES["consequences"])),
-            "Items": [
-                Heading(["class", *fields[1:]]),
-                *([getattr(item, field) for field in fields] for item in findings.details.items),
-            ],
-            "Respondents": rows_of(scores(findings)),
-        }
-    )
-
-
-def rows_of(frame: pd.DataFrame) -> Iterator[Row]:
-    yield Heading(frame.columns)
-    yield from frame.itertuples(index=False, name=None)
+    sheets: dict[str, Iterable[Row]] = {
+        "Summary": _section_rows(summary(findings), chosen_model(findings), methods(findings)),
+        "Comparison": _section_rows(comparison(findings), bootstrap_tests(findings), convergence(findings)),
+        "Checks": _section_rows(*sections_of(findings, [*PAGES["fit"], survey_size])),
+        "Classes and traits": _section_rows(classes(findings), traits(findings)),
+        "Consequences": _section_rows(*sections_of(findings, PAGES["consequences"])),
+        "Items": [
+            Heading(["class", *fields[1:]]),
+            *([getattr(item, field) for field in fields] for item in findings.details.items),
+        ],
+    }
+    return spreadsheet(sheets, "Respondents", scores(findings))
 
 
 def _section_rows(*sections: Section) -> Iterator[Row]:

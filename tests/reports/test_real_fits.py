@@ -9,10 +9,13 @@ import pytest
 from stylemix.analysis.examples import simulate_survey
 from stylemix.analysis.prepare import prepare
 from stylemix.analysis.run import run_analysis
+from stylemix.reports.adjustment import adjustment
 from stylemix.reports.charts import Chart
 from stylemix.reports.contents import report_sections
 from stylemix.reports.downloads import DOCUMENTS
 from stylemix.reports.findings import Findings
+from stylemix.reports.items import item_tables
+from stylemix.reports.methods import methods
 from stylemix.reports.one_respondent import one_respondent
 from stylemix.reports.respondents import scores
 from stylemix.surveys.reading import read_table
@@ -62,3 +65,23 @@ def test_eleven_categories_are_cut_into_word_tables_that_fit_the_page():
     parts = [row for row in headings_in_word(read, "gpcm") if row[-1].startswith("Threshold")]
     assert max(map(len, parts)) <= 6 and {row[0] for row in parts} == {"Item"}
     assert [name for row in parts for name in row[1:]] == ["Slope", *(f"Threshold {k}" for k in range(1, 11))]
+
+
+def test_a_careless_class_has_one_row_of_parameters_and_the_method_names_the_checks():
+    design = {"model": "gpcm+careless", "items": 8, "shares": [0.7, 0.3]}
+    _, read = fit(design, models=["gpcm+careless", "midpoint-mixture"], follow_ups=["within_classes"])
+    findings = Findings(read, "gpcm+careless")
+    attentive, careless = item_tables(findings, "intercept")
+    assert [row[0] for row in attentive.rows] == findings.scales["a"]
+    assert [row[0] for row in careless.rows] == ["All items"]
+    text = " ".join(block.text for block in methods(findings).blocks)
+    assert "To check absolute fit" in text and "assigned to each class" in text
+    assert "each scale alone" not in text and "careless (Muraki" not in text
+
+
+def test_the_reports_name_no_respondent():
+    table, read = fit({"model": "gpcm", "items": 4}, models=["gpcm"])
+    movers = adjustment(Findings(read)).blocks[-1]
+    assert movers.rows[0][0] in table["id"].texts.to_pylist()
+    assert [column.heading for column in movers.columns[1:]] in headings_in_word(read, "gpcm")
+    assert b">Respondent</th>" not in DOCUMENTS["report.html"](read)

@@ -1,17 +1,15 @@
 """Does it matter: scores, and differences between groups, before and after adjusting for styles."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from stylemix.reports.blocks import Block, Cell, Column, Section, Table, Text
-from stylemix.reports.charts import OTHER_LOOKS, Axis, Chart, Panel, Series, abreast, fitted, looks
+from stylemix.reports.charts import OTHER_LOOKS, Axis, Chart, Panel, Series, estimate_dots, looks
 from stylemix.reports.findings import Findings
+from stylemix.reports.groups import comparisons, differences_chart
 from stylemix.reports.wording import class_label, counted, interval, listed, number
 from stylemix.spec.effects import FAR, Effects, Level, ScaleScores, ScoreKind
 from stylemix.spec.result import Estimate
 
-# A figure shows no more comparisons than this; its table has them all.
-MOST_DRAWN = 20
 _MOST_NAMED, _MOST_MOVERS = 5, 10
 # Estimates closer than this many SDs tell the same story, whichever side of zero their intervals end.
 _SLIGHT = 0.1
@@ -39,35 +37,11 @@ def adjustment(findings: Findings) -> Section:
     return Section("Does it matter?", blocks)
 
 
-def comparisons(effects: Effects, short: bool = False) -> Iterator[tuple[str, Level]]:
-    """Each level that is compared with a reference, and the words for that."""
-    for covariate in effects.covariates:
-        reference, *others = covariate.levels
-        for level in others:
-            against = (
-                f"{level.label} against {reference.label}" if covariate.kind == "groups" else "one SD more"
-            )
-            yield named(covariate.name, against, short), level
-
-
-def named(covariate: str, level: str, short: bool) -> str:
-    """A figure cuts its labels, and a long name would leave nothing of the level."""
-    return f"{fitted(covariate, 14) if short else covariate}: {level}"
-
-
-def side_of(value: Estimate, null: float = 0) -> int:
-    """1 or -1 if the whole interval lies above or below `null`, else 0."""
+def _side(value: Estimate) -> int:
+    """1 or -1 if the whole interval lies above or below zero, else 0."""
     if value.lower is None or value.upper is None:
         return 0
-    return (value.lower > null) - (value.upper < null)
-
-
-def dots_of(values: Sequence[Estimate], series: Series) -> Series:
-    """The series with these estimates and intervals, at the places 0, 1, 2 and so on."""
-    estimates, lower, upper = (
-        [getattr(each, part) for each in values] for part in ("estimate", "lower", "upper")
-    )
-    return replace(series, places=list(range(len(values))), values=estimates, lower=lower, upper=upper)
+    return (value.lower > 0) - (value.upper < 0)
 
 
 def _score_names(findings: Findings, effects: Effects) -> dict[ScoreKind, str]:
@@ -88,7 +62,7 @@ def _by_kind(level: Level, scale: str) -> dict[ScoreKind, Estimate]:
 def _finding(findings: Findings, effects: Effects) -> Text:
     least = min(effects.scales, key=lambda each: each.summaries["sum"].correlation or 0)
     lines = [
-        f"Under “{findings.model.title}”, the scores on {least.scale} correlate "
+        f"Under “{findings.model.title}”, the scores on “{least.scale}” correlate "
         f"{number(least.summaries['sum'].correlation)} with the sum scores"
         f"{', the lowest of the scales' if len(effects.scales) > 1 else ''}. For {least.moved_far:.0%} of "
         f"the respondents they lie more than {FAR} SD from the "
@@ -102,7 +76,7 @@ def _finding(findings: Findings, effects: Effects) -> Text:
         f"{words}, on {scale}: {number(before.estimate)} {interval(before)} by sum scores, but "
         f"{number(after.estimate)} {interval(after)} by the model."
         for words, scale, level in pairs
-        if side_of(before := level.sums[scale]) != side_of(after := level.traits[scale])
+        if _side(before := level.sums[scale]) != _side(after := level.traits[scale])
         and abs((before.estimate or 0) - (after.estimate or 0)) > _SLIGHT
     ]
     rule = (
@@ -144,37 +118,23 @@ def _differences(effects: Effects, names: dict[ScoreKind, str]) -> Table:
 
 
 def _differences_chart(effects: Effects, names: dict[ScoreKind, str]) -> Chart:
-    every = list(comparisons(effects, short=True))
-    words, levels = zip(*every[:MOST_DRAWN], strict=True)
     styles = dict(zip(("adjusted", "no_style", "sum"), OTHER_LOOKS, strict=False))
 
-    def panel(scale: str) -> Panel:
-        series = [
-            dots_of(
-                [_by_kind(level, scale)[kind] for level in levels],
-                Series("dots", [], [], styles[kind], name),
-            )
+    def dots(scale: str, levels: Sequence[Level]) -> list[Series]:
+        return [
+            estimate_dots([_by_kind(level, scale)[kind] for level in levels], styles[kind], name)
             for kind, name in names.items()
         ]
-        return Panel(scale, [zero_line(len(words)), *abreast(series, 0.6)], words)
 
-    return Chart(
+    return differences_chart(
         "group-differences",
         "Differences between groups",
         "Dots are differences, and lines their 95% intervals. A difference that shows in the sum scores and "
-        "shrinks to zero with adjustment comes from how the groups use the answer scale."
-        + (f" The first {MOST_DRAWN} comparisons are drawn." if len(every) > MOST_DRAWN else ""),
-        [panel(each.scale) for each in effects.scales],
-        Axis(),
-        Axis("Difference in SDs"),
-        sideways=True,
-        most_across=2,
-        row_height=0.6 + 0.42 * len(words),
+        "shrinks to zero with adjustment comes from how the groups use the answer scale.",
+        effects,
+        [each.scale for each in effects.scales],
+        dots,
     )
-
-
-def zero_line(places: int) -> Series:
-    return Series("line", [-0.49, places - 0.51], [0, 0], OTHER_LOOKS[-1], size=1)
 
 
 def _summaries(findings: Findings, effects: Effects, names: dict[ScoreKind, str]) -> Table:
@@ -235,9 +195,10 @@ def _movers(findings: Findings, effects: Effects, names: dict[ScoreKind, str]) -
     if findings.is_mixture:
         for each in effects.scales[:_MOST_NAMED]:
             moves = (f"{class_label(name)} {number(move)}" for name, move in each.moves.items())
-            explanation += f" The average move on {each.scale}, by class: {', '.join(moves)}."
+            explanation += f" The average move on “{each.scale}”, by class: {', '.join(moves)}."
     columns = [
-        *map(Column, ["Respondent", "Class", "Scale"]),
+        Column("Respondent", identifies=True),
+        *map(Column, ["Class", "Scale"]),
         *(Column(name, ".2f") for name in names.values()),
     ]
     return Table("Who moves most", columns, rows, explanation).without_empty_columns()

@@ -40,11 +40,15 @@ class Facts:
 
 @dataclass(frozen=True)
 class Column:
-    """`style` formats numbers, and is None for text. `lowest_wins` marks the column's lowest value."""
+    """`style` formats numbers, and is None for text. `lowest_wins` marks the column's lowest value.
+
+    One that `identifies` respondents is left out of the reports, which get passed on.
+    """
 
     heading: str
     style: str | None = None
     lowest_wins: bool = False
+    identifies: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,11 @@ import math
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import ClassVar, Literal, NamedTuple
 
-from stylemix.reports.wording import printable
+from stylemix.reports.wording import class_label, printable
+from stylemix.spec.result import Estimate
 
 INK, MUTED, FAINT, GRID = "#1c2733", "#566372", "#aab4c0", "#e8ebef"
 Numbers = Sequence[float | None]
@@ -66,6 +68,14 @@ class Series:
     texts: Sequence[str] = ()
 
 
+def estimate_dots(values: Sequence[Estimate], look: Look, name: str = "", places: Numbers = ()) -> Series:
+    """Estimates with their intervals, by default at the places 0, 1, 2 and so on."""
+    estimates, lower, upper = (
+        [getattr(each, part) for each in values] for part in ("estimate", "lower", "upper")
+    )
+    return Series("dots", places or range(len(values)), estimates, look, name, lower=lower, upper=upper)
+
+
 def abreast(series: Sequence[Series], span: float = 0.8) -> list[Series]:
     """Moves series that share whole-numbered places, so that they stand side by side."""
     width = span / max(len(series), 1)
@@ -87,6 +97,15 @@ class Panel:
     series: Sequence[Series]
     categories: Sequence[str] = ()
     limits: tuple[float, float] | None = None
+
+
+def histogram_panel(title: str, edges: list[float], proportions: dict[str, list[float]]) -> Panel:
+    middles = [(low + high) / 2 for low, high in pairwise(edges)]
+    series = [
+        Series("area", middles, proportions[name], look, class_label(name))
+        for name, look in looks(proportions).items()
+    ]
+    return Panel(title, series)
 
 
 @dataclass(frozen=True)

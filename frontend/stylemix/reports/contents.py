@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from stylemix.reports.adjustment import adjustment
-from stylemix.reports.blocks import Section
+from stylemix.reports.blocks import Block, Section, Table
 from stylemix.reports.bootstrap import bootstrap_tests
 from stylemix.reports.classes import classes, traits
 from stylemix.reports.comparison import comparison
@@ -51,4 +51,11 @@ def report_sections(findings: Findings) -> list[Section]:
         Section(f"Item parameters: {name.lower()}", item_tables(findings, form))
         for form, name in FORMS.items()
     ]
-    return [*sections_of(findings, _REPORT), *appendices]
+    sections = [*sections_of(findings, _REPORT), *appendices]
+    return [Section(each.title, list(map(_without_ids, each.blocks))) for each in sections]
+
+
+def _without_ids(block: Block) -> Block:
+    if not isinstance(block, Table):
+        return block
+    return block.only([at for at, column in enumerate(block.columns) if not column.identifies])

@@ -9,7 +9,7 @@ from stylemix.reports.charts import Chart
 from stylemix.reports.contents import report_sections
 from stylemix.reports.drawing import image
 from stylemix.reports.findings import Findings
-from stylemix.reports.methods import references
+from stylemix.reports.references import references
 
 
 def html_report(findings: Findings) -> bytes:

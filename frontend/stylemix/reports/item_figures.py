@@ -1,10 +1,20 @@
 """Figures of the items: how the classes answer them, and how much each says about its trait."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from stylemix.reports.blocks import Section, Text
-from stylemix.reports.charts import LOOKS, Axis, Chart, Look, Panel, Series, abreast, looks
+from stylemix.reports.charts import (
+    LOOKS,
+    Axis,
+    Chart,
+    Look,
+    Panel,
+    Series,
+    abreast,
+    estimate_dots,
+    histogram_panel,
+    looks,
+)
 from stylemix.reports.findings import Findings
 from stylemix.reports.trees import trees
 from stylemix.reports.wording import class_label
@@ -40,11 +50,7 @@ def _slopes(findings: Findings) -> list[Chart]:
 
     def dots(node: str, class_name: str, look: Look) -> Series:
         shown = [s for s in slopes if (s.class_name, title(s)) == (class_name, node) and s.item in rows]
-        estimates, lower, upper = (
-            [getattr(each, part) for each in shown] for part in ("estimate", "lower", "upper")
-        )
-        places = [rows[each.item] for each in shown]
-        return Series("dots", places, estimates, look, class_label(class_name), lower=lower, upper=upper)
+        return estimate_dots(shown, look, class_label(class_name), [rows[each.item] for each in shown])
 
     def panel(node: str) -> Panel:
         series = [dots(node, name, look) for name, look in looks(findings.model.classes).items()]
@@ -63,15 +69,6 @@ def _slopes(findings: Findings) -> list[Chart]:
         row_height=0.5 + 0.2 * len(rows),
     )
     return [chart] if slopes else []
-
-
-def histogram_panel(title: str, edges: list[float], proportions: dict[str, list[float]]) -> Panel:
-    middles = [(low + high) / 2 for low, high in pairwise(edges)]
-    series = [
-        Series("area", middles, proportions[name], look, class_label(name))
-        for name, look in looks(proportions).items()
-    ]
-    return Panel(title, series)
 
 
 def _histograms(findings: Findings, items: list[ContinuousItem]) -> Chart:

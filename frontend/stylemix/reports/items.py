@@ -8,6 +8,8 @@ from stylemix.reports.wording import class_label
 from stylemix.spec.details import ItemParameter
 
 FORMS = {"intercept": "Slope-intercept form", "threshold": "Threshold form"}
+# By item and scale, and then by parameter.
+Rows = dict[tuple[str, str], dict[str, ItemParameter]]
 # How to read a table, by a parameter that only its kind has. The first that applies is used.
 _READINGS = {
     "alpha": "Samejima's parameters: a is the discrimination, b the difficulty, and alpha scales the "
@@ -25,8 +27,21 @@ def _node_title(findings: Findings, class_name: str, node: str) -> str:
     return f"{class_label(class_name)}, {node} node" if findings.is_mixture else f"{node} node"
 
 
+def _merged(rows: Rows) -> Rows:
+    """Items that have their parameters in common, as in a careless class, take one row."""
+    alike = defaultdict(list)
+    for place, row in rows.items():
+        alike[tuple((each.parameter, each.estimate, each.se) for each in row.values())].append(place)
+    merged = {}
+    for first, *others in alike.values():
+        scales = ", ".join(dict.fromkeys(scale for _, scale in (first, *others)))
+        several = "All items" if len(alike) == 1 else f"{first[0]} and {len(others)} more"
+        merged[several if others else first[0], scales] = rows[first]
+    return merged
+
+
 def item_tables(findings: Findings, form: str) -> list[Table]:
-    nodes: dict[tuple[str, str], dict[tuple[str, str], dict[str, ItemParameter]]] = defaultdict(dict)
+    nodes: dict[tuple[str, str], Rows] = defaultdict(dict)
     for each in findings.details.items:
         if form in each.forms:
             nodes[each.class_name, each.node].setdefault((each.item, each.scale), {})[each.parameter] = each
@@ -35,6 +50,8 @@ def item_tables(findings: Findings, form: str) -> list[Table]:
     for (class_name, node), rows in nodes.items():
         parameters = list(dict.fromkeys(name for row in rows.values() for name in row))
         about = described.get((class_name, node))
+        if about and not about.traits:
+            rows = _merged(rows)
         sentences = [
             f"{about.description.rstrip('.')}." if about else "",
             "This node is shared with another class." if about and about.shared else "",

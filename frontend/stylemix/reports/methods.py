@@ -1,94 +1,17 @@
-"""A methods paragraph and its references, filled in from the run."""
+"""A methods section, filled in from the run."""
 
-import re
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from stylemix.reports.blocks import Section, Text
 from stylemix.reports.findings import Findings
+from stylemix.reports.references import KIM, MERKLE, TIJMSTRA, VEHTARI, source_of
 from stylemix.reports.wording import counted, listed, number
 from stylemix.spec.codebook import Likert, Slider
 
 
-class Reference(NamedTuple):
-    citation: str
-    work: str
-    journal: str
-    place: str
-
-
-_KIM = Reference(
-    "Kim & Bolt, 2021",
-    "Kim, N., & Bolt, D. M. (2021). A mixture IRTree model for extreme response style: Accounting for "
-    "response process uncertainty.",
-    "Educational and Psychological Measurement, 81",
-    "(1), 131–154.",
-)
-_MERKLE = Reference(
-    "Merkle et al., 2019",
-    "Merkle, E. C., Furr, D., & Rabe-Hesketh, S. (2019). Bayesian comparison of latent variable models: "
-    "Conditional versus marginal likelihoods.",
-    "Psychometrika, 84",
-    "(3), 802–829.",
-)
-_MURAKI = Reference(
-    "Muraki, 1992",
-    "Muraki, E. (1992). A generalized partial credit model: Application of an EM algorithm.",
-    "Applied Psychological Measurement, 16",
-    "(2), 159–176.",
-)
-_SAMEJIMA = Reference(
-    "Samejima, 1973",
-    "Samejima, F. (1973). Homogeneous case of the continuous response model.",
-    "Psychometrika, 38",
-    "(2), 203–219.",
-)
-_TIJMSTRA = Reference(
-    "Tijmstra et al., 2018",
-    "Tijmstra, J., Bolsinova, M., & Jeon, M. (2018). General mixture item response models with different "
-    "item response structures: Exposition with an application to Likert scales.",
-    "Behavior Research Methods, 50",
-    "(6), 2325–2344.",
-)
-_VEHTARI = Reference(
-    "Vehtari et al., 2017",
-    "Vehtari, A., Gelman, A., & Gabry, J. (2017). Practical Bayesian model evaluation using leave-one-out "
-    "cross-validation and WAIC.",
-    "Statistics and Computing, 27",
-    "(5), 1413–1432.",
-)
-_ZOPLUOGLU = Reference(
-    "Zopluoglu, 2020",
-    "Zopluoglu, C. (2020). A finite mixture item response theory model for continuous measurement outcomes.",
-    "Educational and Psychological Measurement, 80",
-    "(2), 346–364.",
-)
-_SOURCES = {
-    "gpcm": _MURAKI,
-    "midpoint-tree": _TIJMSTRA,
-    "midpoint-mixture": _TIJMSTRA,
-    "ordinal-tree": _KIM,
-    "extreme-tree": _KIM,
-    "extreme-mixture": _KIM,
-    "crm": _SAMEJIMA,
-    "crm-mixture": _ZOPLUOGLU,
-}
-
-
-def _source(key: str) -> Reference | None:
-    return _SOURCES.get(re.sub(r"-\d.*|\+careless", "", key))
-
-
-def references(findings: Findings) -> list[Reference]:
-    cited = {source for key in findings.fitted if (source := _source(key))}
-    if any(model.dic for model in findings.fitted.values()):
-        cited |= {_KIM, _MERKLE, _TIJMSTRA, _VEHTARI}
-    if any(model.bic_logit for model in findings.fitted.values()):
-        cited.add(_ZOPLUOGLU)
-    return sorted(cited)
-
-
 def methods(findings: Findings) -> Section:
-    paragraphs = [_data(findings), f"{_models(findings)} {_estimation(findings)}", _covariates(findings)]
+    fitting = f"{_models(findings)} {_estimation(findings)}"
+    paragraphs = [_data(findings), fitting, " ".join(_checks(findings)), _covariates(findings)]
     return Section("Method", [Text(each) for each in paragraphs if each])
 
 
@@ -125,6 +48,35 @@ def _data(findings: Findings) -> str:
     )
 
 
+def _checks(findings: Findings) -> Iterator[str]:
+    result = findings.result
+    if checks := findings.model.fit:
+        some = checks[0].respondents < result.respondents.analysed
+        whose = f"those of {checks[0].respondents:,} random respondents" if some else "the observed ones"
+        titles = {check.title.lower(): check.passed for check in checks}
+        failed = [title for title, passed in titles.items() if not passed]
+        yield (
+            f"To check absolute fit, we compared answers simulated from the reported model with {whose} in "
+            f"{listed(list(titles))}. Gaps that were both large and beyond chance (1% for each check, by "
+            f"Bonferroni's rule) were found in {listed(failed) or 'none of these'}."
+        )
+    if result.within_classes and result.within_classes.classes:
+        yield (
+            "We refitted one-class models to the respondents assigned to each class, and compared them by "
+            f"BIC (after {TIJMSTRA.citation})."
+        )
+    if result.by_scale and result.by_scale.pairs:
+        yield (
+            "We also fitted the mixture to each scale alone, and estimated how many respondents keep their "
+            "class from scale to scale, correcting for misclassification."
+        )
+    if size := result.survey_size:
+        yield (
+            f"To estimate the chance of finding a class of {size.share:.0%}, we analysed "
+            f"{counted(sum(each.runs for each in size.sizes), 'simulated survey')} of this design."
+        )
+
+
 def _covariates(findings: Findings) -> str:
     if not (findings.effects and findings.effects.covariates):
         return ""
@@ -139,7 +91,7 @@ def _covariates(findings: Findings) -> str:
 
 def _models(findings: Findings) -> str:
     names = [
-        model.title + (f" ({source.citation})" if (source := _source(key)) else "")
+        model.title + (f" ({source.citation})" if (source := source_of(key)) else "")
         for key, model in findings.fitted.items()
     ]
     return (
@@ -170,9 +122,9 @@ def _estimation(findings: Findings) -> str:
         sentences.append("The fit did not meet the convergence criteria.")
     if any(model.dic for model in findings.fitted.values()):
         sentences.append(
-            f"We report BIC, DIC, WAIC and leave-one-out cross-validation ({_VEHTARI.citation}) on the "
-            f"marginal likelihood ({_MERKLE.citation}), and conditional DIC ({_KIM.citation}; "
-            f"{_TIJMSTRA.citation})."
+            f"We report BIC, DIC, WAIC and leave-one-out cross-validation ({VEHTARI.citation}) on the "
+            f"marginal likelihood ({MERKLE.citation}), and conditional DIC ({KIM.citation}; "
+            f"{TIJMSTRA.citation})."
         )
     else:
         sentences.append("We report AIC, BIC, sample-size-adjusted BIC and CAIC.")

@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from stylemix.reports.blocks import Section, Text
-from stylemix.reports.charts import Axis, Chart, Panel, Series, looks
+from stylemix.reports.charts import Axis, Chart, Panel, Series, histogram_panel, looks
 from stylemix.reports.findings import Findings
-from stylemix.reports.item_figures import histogram_panel
 from stylemix.reports.respondents import scores
 from stylemix.reports.wording import class_label
 from stylemix.spec.answers import SCORED

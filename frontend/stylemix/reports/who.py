@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from stylemix.reports.adjustment import MOST_DRAWN, comparisons, dots_of, named, zero_line
 from stylemix.reports.blocks import Block, Cell, Column, Section, Table, Text
-from stylemix.reports.charts import OTHER_LOOKS, Axis, Chart, Panel, Series, looks
+from stylemix.reports.charts import OTHER_LOOKS, Axis, Chart, Panel, estimate_dots, looks
 from stylemix.reports.findings import Findings
+from stylemix.reports.groups import MOST_DRAWN, comparisons, differences_chart, named
 from stylemix.reports.wording import class_label
 from stylemix.spec.effects import Effects
 
@@ -39,7 +39,7 @@ def _classes(findings: Findings, effects: Effects) -> Iterator[Block]:
         [
             Panel(
                 class_label(name),
-                [dots_of([level.shares[name] for _, level in drawn], Series("dots", [], [], look))],
+                [estimate_dots([level.shares[name] for _, level in drawn], look)],
                 [words for words, _ in drawn],
             )
             for name, look in looks(classes).items()
@@ -102,34 +102,21 @@ def _profiles(effects: Effects, classes: list[str]) -> Iterator[Table]:
 
 
 def _styles(findings: Findings, effects: Effects) -> Iterator[Block]:
-    levels = list(comparisons(effects))
-    drawn, dots = list(comparisons(effects, short=True))[:MOST_DRAWN], Series("dots", [], [], OTHER_LOOKS[0])
     among = ", among the classes that have the style" if findings.is_mixture else ""
-    yield Chart(
+    yield differences_chart(
         "style-differences",
         "Differences in style",
-        f"A dot to the right of zero means more of the style{among}. Lines give the 95% intervals."
-        + (f" The first {MOST_DRAWN} comparisons are drawn." if len(levels) > MOST_DRAWN else ""),
-        [
-            Panel(
-                style,
-                [zero_line(len(drawn)), dots_of([level.traits[style] for _, level in drawn], dots)],
-                [words for words, _ in drawn],
-            )
-            for style in effects.styles
-        ],
-        Axis(),
-        Axis("Difference in SDs"),
-        sideways=True,
-        most_across=2,
-        row_height=0.6 + 0.25 * len(drawn),
+        f"A dot to the right of zero means more of the style{among}. Lines give the 95% intervals.",
+        effects,
+        effects.styles,
+        lambda style, levels: [estimate_dots([level.traits[style] for level in levels], OTHER_LOOKS[0])],
     )
     yield Table(
         "Differences in style",
         [Column("Comparison"), Column("Style"), Column("Difference", ".2f"), Column("Others equal", ".2f")],
         [
             [words, style, level.traits[style], level.joint_traits.get(style)]
-            for words, level in levels
+            for words, level in comparisons(effects)
             for style in effects.styles
         ],
         f"In standard deviations of the style{among}, with 95% intervals.{_others_equal(effects)}",

@@ -17,7 +17,7 @@ from stylemix.reports.charts import Chart
 from stylemix.reports.contents import report_sections
 from stylemix.reports.drawing import image
 from stylemix.reports.findings import Findings
-from stylemix.reports.methods import references
+from stylemix.reports.references import references
 from stylemix.reports.wording import printable
 
 _TEXT_WIDTH = Inches(6.5)

@@ -8,13 +8,11 @@ from zlib import crc32
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
-from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader
+from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from stylemix.surveys.limits import MAX_BYTES
 from stylemix.surveys.reading import SUFFIXES
 from stylemix.ui.plots import plotly_figure
-
-_ACCOUNT_TEMPLATES = Path(__file__).parent / "accounts" / "templates"
 
 static_files = StaticFiles(
     packages=[("stylemix.ui", "static"), ("stylemix.reports", "static"), ("plotly", "package_data")]
@@ -29,13 +27,7 @@ def _static_address(name: str) -> str:
 
 
 templates = Environment(
-    loader=ChoiceLoader(
-        [
-            PackageLoader("stylemix.ui"),
-            PackageLoader("stylemix.reports"),
-            PrefixLoader({"accounts": FileSystemLoader(_ACCOUNT_TEMPLATES)}),
-        ]
-    ),
+    loader=ChoiceLoader([PackageLoader("stylemix.ui"), PackageLoader("stylemix.reports")]),
     autoescape=True,
     trim_blocks=True,
     lstrip_blocks=True,

@@ -10,8 +10,8 @@ from stylemix.services import accounts, monitoring
 from stylemix.services.access import Caller
 from stylemix.services.permissions import Admin
 from stylemix.spec.errors import InputError
-from stylemix.ui.accounts.forms import ONLY_WITH_ACCOUNTS, Text, go_to, public_link
-from stylemix.ui.rendering import render
+from stylemix.ui.accounts.forms import ONLY_WITH_ACCOUNTS, Text, public_link
+from stylemix.ui.rendering import render, see_other
 
 router = APIRouter(prefix="/admin", dependencies=[ONLY_WITH_ACCOUNTS])
 
@@ -77,7 +77,7 @@ def change_user(
         accounts.change_user(caller.site.database, caller.user, email, **values)
     except InputError as error:
         return _users_page(request, caller, 422, error=error.message)
-    return go_to("/admin/users")
+    return see_other("/admin/users")
 
 
 @router.get("/audit")

@@ -9,8 +9,8 @@ from stylemix.services.errors import Refusal
 from stylemix.services.permissions import Anyone, InPerson, ThisSite
 from stylemix.spec.errors import InputError
 from stylemix.ui.accounts.cookies import cookie_name, set_session
-from stylemix.ui.accounts.forms import ONLY_WITH_ACCOUNTS, Browser, Text, go_to
-from stylemix.ui.rendering import render
+from stylemix.ui.accounts.forms import ONLY_WITH_ACCOUNTS, Browser, Text
+from stylemix.ui.rendering import render, see_other
 
 router = APIRouter(dependencies=[ONLY_WITH_ACCOUNTS])
 
@@ -43,14 +43,14 @@ def log_in(
         return page
     # Browsers read //host and /\host as other sites.
     is_here = re.fullmatch(r"/(?![/\\])[!-~]*", next)
-    return set_session(request, go_to(next if is_here else "/"), secret)
+    return set_session(request, see_other(next if is_here else "/"), secret)
 
 
 @router.post("/logout")
 def log_out(request: Request, caller: InPerson) -> Response:
     if caller.credential:
         credentials.revoke(caller, caller.credential.id)
-    response = go_to("/login")
+    response = see_other("/login")
     response.delete_cookie(cookie_name(request))
     return response
 
@@ -71,7 +71,7 @@ def join(
     browser: Browser = "",
 ) -> Response:
     try:
-        return set_session(request, go_to("/"), accounts.join(site, secret, name, password, browser))
+        return set_session(request, see_other("/"), accounts.join(site, secret, name, password, browser))
     except InputError as error:
         return _join_form(request, site, secret, error.message)
 

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from fastapi import Depends, Form, Header, Request
-from fastapi.responses import RedirectResponse
 
 from stylemix.services.errors import Refusal
 from stylemix.services.permissions import ThisSite
@@ -18,10 +17,6 @@ async def _require_accounts(site: ThisSite) -> None:
 
 
 ONLY_WITH_ACCOUNTS = Depends(_require_accounts)
-
-
-def go_to(path: str) -> RedirectResponse:
-    return RedirectResponse(path, 303)
 
 
 def public_link(request: Request, path: str) -> str:

@@ -11,8 +11,8 @@ from stylemix.spec.errors import InputError
 from stylemix.store.columns import now
 from stylemix.store.tables import Scope
 from stylemix.ui.accounts.cookies import set_session
-from stylemix.ui.accounts.forms import ONLY_WITH_ACCOUNTS, Browser, Text, go_to
-from stylemix.ui.rendering import render
+from stylemix.ui.accounts.forms import ONLY_WITH_ACCOUNTS, Browser, Text
+from stylemix.ui.rendering import render, see_other
 
 router = APIRouter(prefix="/account")
 
@@ -57,7 +57,7 @@ def create_token(
 @router.post("/credentials/{credential_id}/revoke")
 def revoke_credential(caller: InPerson, credential_id: str) -> Response:
     credentials.revoke(caller, credential_id)
-    return go_to("/account")
+    return see_other("/account")
 
 
 @router.post("/password", dependencies=[ONLY_WITH_ACCOUNTS])
@@ -68,4 +68,4 @@ def change_password(
         secret = accounts.change_password(caller, old, new, browser)
     except InputError as error:
         return _page(request, caller, 422, error=error.message)
-    return set_session(request, go_to("/account?password_changed=true"), secret)
+    return set_session(request, see_other("/account?password_changed=true"), secret)

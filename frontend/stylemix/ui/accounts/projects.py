@@ -9,8 +9,8 @@ from stylemix.services.access import Caller
 from stylemix.services.permissions import InPerson, OwnedProject, ViewableProject
 from stylemix.spec.errors import InputError
 from stylemix.store.tables import Project, Role
-from stylemix.ui.accounts.forms import ONLY_WITH_ACCOUNTS, Text, go_to
-from stylemix.ui.rendering import render
+from stylemix.ui.accounts.forms import ONLY_WITH_ACCOUNTS, Text
+from stylemix.ui.rendering import render, see_other
 
 router = APIRouter(prefix="/projects", dependencies=[ONLY_WITH_ACCOUNTS])
 
@@ -31,7 +31,7 @@ def _set_role(request: Request, caller: Caller, project: Project, email: str, ro
     except InputError as error:
         return _page(request, caller, project, error.message)
     has_left = role is None and email == caller.user.email
-    return go_to("/projects" if has_left else f"/projects/{project.id}")
+    return see_other("/projects" if has_left else f"/projects/{project.id}")
 
 
 @router.get("")
@@ -43,7 +43,7 @@ def projects_page(request: Request, caller: InPerson) -> Response:
 def create_project(caller: InPerson, name: Text) -> Response:
     project = projects.create(caller, name)
     projects.switch_to(caller, project)
-    return go_to(f"/projects/{project.id}")
+    return see_other(f"/projects/{project.id}")
 
 
 @router.get("/{project_id}")
@@ -54,7 +54,7 @@ def project_page(request: Request, caller: InPerson, project: ViewableProject) -
 @router.post("/{project_id}/open")
 def open_project(caller: InPerson, project: ViewableProject) -> Response:
     projects.switch_to(caller, project)
-    return go_to("/datasets")
+    return see_other("/datasets")
 
 
 @router.post("/{project_id}/leave")
@@ -77,10 +77,10 @@ def remove_member(request: Request, caller: InPerson, project: OwnedProject, ema
 @router.post("/{project_id}/name")
 def rename_project(caller: InPerson, project: OwnedProject, name: Text) -> Response:
     projects.rename(caller, project, name)
-    return go_to(f"/projects/{project.id}")
+    return see_other(f"/projects/{project.id}")
 
 
 @router.post("/{project_id}/delete")
 def delete_project(caller: InPerson, project: OwnedProject) -> Response:
     projects.delete(caller, project)
-    return go_to("/projects")
+    return see_other("/projects")

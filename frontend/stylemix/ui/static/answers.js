@@ -1,5 +1,5 @@
 // A scale's answer format: its summary, its editor, and each item's histogram under it.
-import { element } from "./dom.js";
+import { button, element, option } from "./dom.js";
 
 const asCode = (text) => (text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : text.trim());
 // As when the file is coded, neither case nor spacing tells two answers apart.
@@ -60,7 +60,7 @@ export function answersEditor(id, answers, columns, change) {
   const kinds = Object.entries({ likert: "Ordered categories", slider: "Slider" });
   const kind = element("label", { class: "field" }, "Kind of answer",
     element("select", { id: `${id}-kind`, change: changeKind },
-      kinds.map(([value, text]) => element("option", { value, selected: value === answers.kind }, text))));
+      kinds.map(([value, text]) => option(value, text, value === answers.kind))));
   return answers.kind === "slider" ? sliderEditor(id, answers, kind, change) : likertEditor(id, answers, kind, values, change);
 }
 
@@ -86,7 +86,7 @@ function likertEditor(id, answers, kind, values, change) {
   const row = (code) => {
     const at = categories.indexOf(code);
     const count = values.get(keyOf(code))?.count ?? 0;
-    const button = (text, name, edit, disabled = false) => element("button",
+    const action = (text, name, edit, disabled = false) => element("button",
       { type: "button", class: "quiet", id: `${id}-${name}-${code}`, "aria-label": `${text}: ${code}`, disabled, click: () => change({ ...answers, ...edit() }) }, text);
     const moved = (to) => () => ({ categories: without(categories, code).toSpliced(to, 0, code) });
     const dropped = { categories: without(categories, code), missing: without(missing, code) };
@@ -96,11 +96,11 @@ function likertEditor(id, answers, kind, values, change) {
       element("td", {}, labelOf(code, values)),
       element("td", { class: "number" }, count.toLocaleString("en")),
       element("td", { class: "number" },
-        count === 0 && button("Remove", "remove", () => dropped),
-        at >= 0 && button("Move up", "up", moved(at - 1), at === 0),
-        at >= 0 && button("Move down", "down", moved(at + 1), at === categories.length - 1),
-        at < 0 && button("Count as an answer", "place", () => ({ ...dropped, categories: withCategory(code) })),
-        !isMissing && button("Count as missing", at < 0 ? "miss" : "place", () => ({ ...dropped, missing: [...missing, code] }))));
+        count === 0 && action("Remove", "remove", () => dropped),
+        at >= 0 && action("Move up", "up", moved(at - 1), at === 0),
+        at >= 0 && action("Move down", "down", moved(at + 1), at === categories.length - 1),
+        at < 0 && action("Count as an answer", "place", () => ({ ...dropped, categories: withCategory(code) })),
+        !isMissing && action("Count as missing", at < 0 ? "miss" : "place", () => ({ ...dropped, missing: [...missing, code] }))));
   };
 
   const added = element("input", { id: `${id}-new`, "data-enter": `${id}-add` });
@@ -114,6 +114,6 @@ function likertEditor(id, answers, kind, values, change) {
       element("tbody", {}, [...known, ...unplaced].map(row)))),
     element("div", { class: "row bottom" }, kind,
       element("label", { class: "field" }, "An answer that nobody chose", added),
-      element("button", { type: "button", id: `${id}-add`, click: add }, "Add"),
-      element("button", { type: "button", id: `${id}-flip`, click: () => change({ ...answers, categories: categories.toReversed() }) }, "Turn the order round")));
+      button(`${id}-add`, "Add", add),
+      button(`${id}-flip`, "Turn the order round", () => change({ ...answers, categories: categories.toReversed() }))));
 }

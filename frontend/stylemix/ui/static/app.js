@@ -36,7 +36,7 @@ function upload(form) {
   request.upload.onprogress = (event) => (bar.value = event.loaded / event.total);
   request.upload.onload = () => {
     bar.removeAttribute("value");
-    status.textContent = `Reading ${name} and proposing a codebook…`;
+    status.textContent = `Reading ${name}…`;
   };
   request.onerror = () => fail("The file did not reach Stylemix. Check that it is running, and try again.");
   request.onload = () => {

@@ -1,6 +1,7 @@
 // The codebook page. Every edit changes the state below, redraws the page, and has the server check and keep it.
-import { answersEditor, answersSummary, histogram, isBinned } from "./answers.js";
-import { element, post } from "./dom.js";
+import { answersEditor, answersSummary, histogram } from "./answers.js";
+import { button, element, option, post } from "./dom.js";
+import { respondentFields } from "./respondents.js";
 
 const data = JSON.parse(document.querySelector("#codebook-data").textContent);
 const [form, finder, checks] = ["#codebook", "#find", "#checks"].map((selector) => document.querySelector(selector));
@@ -18,8 +19,6 @@ let [lastClicked, latestCheck, checking] = [null, 0, Promise.resolve()];
 
 const usedItems = () => new Set(scales.flatMap((scale) => scale.items));
 const toggle = (set, value, isIn) => (isIn ? set.add(value) : set.delete(value));
-const button = (id, text, click, kind) => element("button", { type: "button", id, class: kind, click }, text);
-const option = (value, text, selected = false) => element("option", { value, selected }, text);
 
 function currentSpec() {
   const [used, common] = [usedItems(), scales[0]?.answers ?? null];
@@ -241,35 +240,8 @@ function drawSelection() {
 
 function drawRespondents() {
   const used = usedItems();
-  const editHere = (change) => edit(change, drawRespondents);
-  const unused = [...columns.values()].filter(({ name }) => !used.has(name));
-  const chooser = (id, text, none, among, chosen, choose) => element("label", { class: "field" }, text,
-    element("select", { id, change: (event) => editHere(() => choose(event.target.value)) },
-      option("", none), among.map(({ name }) => option(name, name, name === chosen))));
-  const kept = ([name, values]) => {
-    const { bars, at } = columns.get(name);
-    const keep = (value) => (event) => editHere(() =>
-      filter.set(name, event.target.checked ? [...values, value] : values.filter((other) => other !== value)));
-    return element("fieldset", {}, element("legend", {}, `Keep only respondents whose ${name} is`),
-      element("div", { class: "row" },
-        bars.map((bar, place) => element("label", { class: "choice" },
-          element("input", { type: "checkbox", id: `keep-${at}-${place}`, checked: values.includes(bar.value), change: keep(bar.value) }),
-          `${bar.label} (${bar.count.toLocaleString("en")})`)),
-        button(`unfilter-${at}`, "Remove this filter", () => editHere(() => filter.delete(name)), "quiet")));
-  };
-  const filterable = unused.filter((column) =>
-    column.bars.length >= Math.max(column.distinct, 1) && !isBinned(column) && !filter.has(column.name));
-  document.querySelector("#respondents").replaceChildren(
-    element("div", { class: "columns" },
-      chooser("id", "Column that identifies a respondent", "None: number the rows", unused, spec.id, (name) => (spec.id = name)),
-      chooser("weight", "Survey weight", "None: everyone counts the same", unused, spec.weight, (name) => (spec.weight = name || null)),
-      chooser("filter", "Filter, for example to finished only", "Choose a column", filterable, null,
-        (name) => filter.set(name, columns.get(name).bars.map((bar) => bar.value)))),
-    ...[...filter].map(kept),
-    element("div", { class: "row bottom" },
-      chooser("covariate", "Covariates, such as age or gender, to compare by", "Add a column",
-        unused.filter(({ name }) => name !== spec.id && !spec.covariates.includes(name)), null, (name) => spec.covariates.push(name)),
-      spec.covariates.map((name, at) => button(`covariate-${at}`, `Remove ${name}`, () => editHere(() => spec.covariates.splice(at, 1)), "wrap"))));
+  const fields = respondentFields(columns, used, spec, filter, (change) => edit(change, drawRespondents));
+  document.querySelector("#respondents").replaceChildren(...fields);
 }
 
 finder.addEventListener("input", () => draw());

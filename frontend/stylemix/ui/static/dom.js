@@ -10,6 +10,9 @@ export function element(tag, attributes = {}, ...children) {
   return node;
 }
 
+export const button = (id, text, click, kind) => element("button", { type: "button", id, class: kind, click }, text);
+export const option = (value, text, selected = false) => element("option", { value, selected }, text);
+
 /** Sends JSON, and gives the answer, or an `error` in words. */
 export async function post(address, body) {
   const headers = { "Content-Type": "application/json" };

@@ -39,3 +39,10 @@ def test_every_key_and_model_is_named():
     keys, models = ((ROOT / "docs" / name).read_text() for name in ("specification.md", "models.md"))
     assert [key for key in Spec.model_fields if f"`{key}`" not in keys] == []
     assert [key for key in NAMED if f"`{key}`" not in models] == []
+
+
+def test_the_tutorial_names_controls_as_the_pages_do():
+    sources = (path for path in ROOT.glob("frontend/**/*") if path.suffix in (".html", ".js"))
+    pages = "".join(path.read_text() for path in sources)
+    controls = re.findall(r"\*\*(.+?)\*\*", " ".join((ROOT / "docs/tutorial.md").read_text().split()))
+    assert controls and [name for name in controls if name not in pages] == []

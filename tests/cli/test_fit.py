@@ -1,7 +1,10 @@
+import json
+from pathlib import Path
+
 import pytest
 
 from tests.serving import run
-from tests.sites import small_survey
+from tests.sites import SMALL_SPEC, small_survey
 
 
 @pytest.mark.parametrize(
@@ -24,3 +27,23 @@ def test_a_bad_specification_exits_with_its_cause_and_writes_nothing(tmp_path, s
     assert cause in ran.stderr
     assert "Traceback" not in ran.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_the_files_of_an_earlier_fit_are_named_and_kept(tmp_path):
+    (tmp_path / "survey.csv").write_bytes(small_survey())
+    (tmp_path / "spec.json").write_text(json.dumps(SMALL_SPEC))
+    (tmp_path / "gpcm").mkdir()
+    (tmp_path / "gpcm/posterior.nc").write_text("earlier")
+    ran = run(tmp_path, "fit", tmp_path / "survey.csv", "--spec", tmp_path / "spec.json", "--out", tmp_path)
+    assert "no part of this one: gpcm/posterior.nc. " in " ".join(ran.stderr.split())
+    assert (tmp_path / "gpcm/posterior.nc").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("command", ["inspect", "fit", "score"])
+def test_every_command_that_reads_a_survey_takes_the_options(tmp_path, command):
+    (file := tmp_path / "survey.csv").write_bytes(small_survey())
+    model = Path(__file__).parents[1] / "released/0.1.0/model.json"
+    arguments = {"inspect": [file], "fit": [file, "--out", tmp_path], "score": [model, file]}[command]
+    ran = run(tmp_path, command, *arguments, "--keep", "id", "--header-row", 999)
+    assert (ran.returncode, ran.stdout) == (2, "")
+    assert "Row 999 cannot be the header" in ran.stderr

@@ -1,25 +1,24 @@
 """`stylemix fit`: a whole analysis, with no server and no database."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from stylemix.cli.inspect import Encoding, HeaderRow, Keep, Sheet
+from stylemix.cli.files import Reader, reads_a_survey, write_files
 from stylemix.spec.errors import InputError
 
 
+@reads_a_survey
 def fit(
+    read: Reader,
     file: Annotated[Path, typer.Argument(help="The survey, as it was exported.")],
     out: Annotated[Path, typer.Option(help="The folder for the results.")],
     spec: Annotated[Path | None, typer.Option(help="The specification, as JSON. See `inspect`.")] = None,
     threads: Annotated[
         int | None, typer.Option(min=1, help="How many cores to use. All, by default.")
     ] = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    header_row: HeaderRow = None,
-    keep: Keep = None,
 ) -> None:
     """Fit the models, and write the results and reports to a folder."""
     import json
@@ -31,17 +30,14 @@ def fit(
     from stylemix.analysis.prepare import prepare
     from stylemix.analysis.steps import RESULT_FILE
     from stylemix.reports.downloads import DOCUMENTS
-    from stylemix.spec.proposal import ReadOptions
     from stylemix.spec.result import Result
     from stylemix.spec.specification import Spec
-    from stylemix.surveys.reading import read_path
 
     try:
         given = Spec.parse(json.loads(spec.read_bytes())) if spec else Spec()
     except (OSError, ValueError) as error:
         raise InputError(f"The specification '{spec}' cannot be read as JSON: {error}") from None
-    options = ReadOptions(encoding=encoding, sheet=sheet, header_row=header_row, keep=keep or [])
-    resolved, answers = prepare(read_path(file, options), given)
+    resolved, answers = prepare(read(file), given)
     write_files(out, {})
 
     console = Console(stderr=True, markup=False, highlight=False)
@@ -67,14 +63,12 @@ def fit(
             console.print(f"{key}: {model.error or model.diagnostics.text}")
     if result.verdict:
         console.print(result.verdict.text)
+    if stale := _left_over(out, files):
+        console.print(f"These are from an earlier fit, and are no part of this one: {', '.join(stale)}.")
     console.print(f"The results are in {out}. Start with {out / 'report.html'}.")
 
 
-def write_files(folder: Path, files: dict[str, bytes]) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / name).write_bytes(content)
-    except OSError as error:
-        raise InputError(f"'{error.filename}' cannot be written: {error.strerror}.") from None
+def _left_over(out: Path, written: Collection[str]) -> list[str]:
+    """The other files in the folders of models. They are the user's to delete."""
+    found = (path for model in out.glob("*/model.json") for path in model.parent.iterdir())
+    return sorted({path.relative_to(out).as_posix() for path in found}.difference(written))

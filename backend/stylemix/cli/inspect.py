@@ -1,4 +1,4 @@
-"""`stylemix inspect`, and the options of every command that reads a survey file."""
+"""`stylemix inspect`."""
 
 import json
 import sys
@@ -7,31 +7,19 @@ from typing import Annotated
 
 import typer
 
-Encoding = Annotated[str | None, typer.Option(help="The text encoding, such as utf-8 or cp1252.")]
-Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook to read.")]
-HeaderRow = Annotated[
-    int | None, typer.Option(min=0, help="The row of column names, counted from 1; 0 if there is none.")
-]
-Keep = Annotated[
-    list[str] | None, typer.Option(help="Keep this column although it looks like personal data. Repeatable.")
-]
+from stylemix.cli.files import Reader, reads_a_survey
 
 
+@reads_a_survey
 def inspect(
+    read: Reader,
     file: Annotated[Path, typer.Argument(help="The survey, as it was exported.")],
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    header_row: HeaderRow = None,
-    keep: Keep = None,
 ) -> None:
     """Print the proposed specification as JSON, and its open questions on standard error."""
-    from stylemix.spec.proposal import ReadOptions
     from stylemix.surveys.cells import counted
     from stylemix.surveys.proposal import propose
-    from stylemix.surveys.reading import read_path
 
-    options = ReadOptions(encoding=encoding, sheet=sheet, header_row=header_row, keep=keep or [])
-    proposal = propose(read_path(file, options))
+    proposal = propose(read(file))
     source = proposal.source
     lines = [
         f"Read {counted(proposal.rows, 'respondent')} and {counted(len(proposal.columns), 'column')}.",

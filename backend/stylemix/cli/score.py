@@ -6,33 +6,27 @@ from typing import Annotated
 
 import typer
 
-from stylemix.cli.inspect import Encoding, HeaderRow, Keep, Sheet
+from stylemix.cli.files import Reader, reads_a_survey
 from stylemix.spec.errors import InputError
 
 
+@reads_a_survey
 def score(
+    read: Reader,
     model: Annotated[Path, typer.Argument(help="A model.json that a fit wrote.")],
     file: Annotated[Path, typer.Argument(help="The respondents to score. Items are matched by name.")],
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    header_row: HeaderRow = None,
-    keep: Keep = None,
 ) -> None:
     """Score respondents with a fitted model, and print one CSV row for each."""
     from stylemix.analysis.csv_files import write_csv
     from stylemix.analysis.scoring import SavedModel
     from stylemix.spec.answers import SCORED
-    from stylemix.spec.proposal import ReadOptions
     from stylemix.surveys.new_rows import code_table
-    from stylemix.surveys.reading import read_path
 
     try:
         saved = SavedModel.parse(model.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {model}: {error.strerror}.") from None
-    table = read_path(
-        file, ReadOptions(encoding=encoding, sheet=sheet, header_row=header_row, keep=keep or [])
-    )
+    table = read(file)
     answers = code_table(table, saved.scales, saved.spec.id)
     for note in saved.notes_on(answers):
         print(note.text, file=sys.stderr)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stylemix.cli.fit import write_files
+from stylemix.cli.files import write_files
 
 
 def simulate(

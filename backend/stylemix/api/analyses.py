@@ -10,9 +10,10 @@ from pydantic import BaseModel, Field
 
 from stylemix.analysis.catalogue import OfferedModel, offered_models
 from stylemix.analysis.steps import RESULT_FILE
-from stylemix.api.common import IdempotencyKey, Listing, Name, Paging, Record, Renaming, fingerprint, listing
+from stylemix.api.common import IdempotencyKey, Listing, Name, Paging, Record, Renaming, listing
 from stylemix.services import analyses, records, results
 from stylemix.services.access import Permission
+from stylemix.services.idempotency import fingerprint, once
 from stylemix.services.permissions import (
     EditableAnalysis,
     SignedIn,
@@ -117,7 +118,7 @@ def create_analysis(
 ) -> AnalysisView:
     """Keys that the specification leaves out are proposed from the data."""
     dataset, body = order
-    analysis = records.once(
+    analysis = once(
         caller,
         Analysis,
         key,

@@ -1,6 +1,5 @@
 """What the routes share: paging, idempotency keys and the problem document."""
 
-import hashlib
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
@@ -71,11 +70,3 @@ Paging = Annotated[records.Page, Depends(_page)]
 def listing[Item: Record](view: type[Item], rows: Sequence[InProject], page: records.Page) -> Listing[Item]:
     following = records.cursor(rows[-1]) if len(rows) == page.limit else None
     return Listing(items=[view.model_validate(row) for row in rows], next=following)
-
-
-def fingerprint(*parts: str | bytes) -> str:
-    """Tells a repeated request from another one with the same Idempotency-Key."""
-    hashes = (
-        hashlib.sha256(part.encode(errors="replace") if isinstance(part, str) else part) for part in parts
-    )
-    return hashlib.sha256(b"".join(part.digest() for part in hashes)).hexdigest()

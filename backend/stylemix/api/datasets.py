@@ -8,9 +8,10 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 
-from stylemix.api.common import IdempotencyKey, Listing, Paging, Record, Renaming, fingerprint, listing
+from stylemix.api.common import IdempotencyKey, Listing, Paging, Record, Renaming, listing
 from stylemix.services import codebooks, datasets, records
 from stylemix.services.errors import Refusal
+from stylemix.services.idempotency import fingerprint, once
 from stylemix.services.permissions import (
     EditableCodebook,
     EditableDataset,
@@ -120,7 +121,7 @@ def upload_dataset(
     key: IdempotencyKey = None,
 ) -> DatasetView:
     """Read a file or JSON rows, and propose a specification. The file itself is not kept."""
-    dataset = records.once(
+    dataset = once(
         caller,
         Dataset,
         key,

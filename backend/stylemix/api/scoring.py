@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from fastapi import APIRouter, Body, Query
 from pydantic import BaseModel, Field, JsonValue
 
-from stylemix.api.common import IdempotencyKey, Listing, Name, Paging, Record, fingerprint, listing
+from stylemix.api.common import IdempotencyKey, Listing, Name, Paging, Record, listing
 from stylemix.services import records, scoring
+from stylemix.services.idempotency import fingerprint, once
 from stylemix.services.permissions import (
     EditableModel,
     EditableProject,
@@ -81,7 +82,7 @@ def import_model(
 ) -> Record:
     """Keep a `model.json` for scoring. It needs no data set, and holds no respondent's answers."""
     content = json.dumps(document).encode()
-    model = records.once(
+    model = once(
         caller,
         ImportedModel,
         key,

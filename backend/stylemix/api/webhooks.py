@@ -5,8 +5,9 @@ from datetime import datetime
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl
 
-from stylemix.api.common import IdempotencyKey, Listing, Name, Paging, Record, fingerprint, listing
+from stylemix.api.common import IdempotencyKey, Listing, Name, Paging, Record, listing
 from stylemix.services import records, webhooks
+from stylemix.services.idempotency import fingerprint, once
 from stylemix.services.permissions import EditableProject, EditableWebhook, SignedIn
 from stylemix.spec.base import Document
 from stylemix.store.tables import Webhook
@@ -49,7 +50,7 @@ def create_webhook(
     caller: SignedIn, project: EditableProject, body: NewWebhook, key: IdempotencyKey = None
 ) -> CreatedWebhook:
     """The URL gets a signed POST whenever an analysis in the project ends."""
-    webhook = records.once(
+    webhook = once(
         caller,
         Webhook,
         key,

@@ -13,10 +13,12 @@ from stylemix.api import routes as api
 from stylemix.app import operations, problems, reference
 from stylemix.app.gate import Gate
 from stylemix.app.observer import Observer
-from stylemix.jobs.sweeper import SWEEP_SECONDS, Sweeper, forget_expired, repeat
+from stylemix.jobs.background import repeat
+from stylemix.jobs.sweeper import SWEEP_SECONDS, Sweeper
 from stylemix.services import webhooks
 from stylemix.services.monitoring import QueueCollector
 from stylemix.services.site import Site
+from stylemix.store.expiry import forget_expired
 from stylemix.ui import routes as pages
 from stylemix.ui.accounts import routes as account_pages
 from stylemix.ui.rendering import static_files

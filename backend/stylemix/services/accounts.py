@@ -18,7 +18,7 @@ from stylemix.services.records import clean_name
 from stylemix.services.site import LAPTOP_USER, Site
 from stylemix.spec.errors import InputError
 from stylemix.store.database import Database
-from stylemix.store.tables import AuditEvent, Credential, User
+from stylemix.store.tables import AuditEvent, Credential, User, has_accounts
 
 MIN_PASSWORD = 12
 INVITATION_LIFE = timedelta(days=7)
@@ -41,7 +41,7 @@ def invite(database: Database, actor: User | None, email: str, name: str | None,
     with database.begin() as db:
         if db.scalar(select(User).filter_by(email=email)):
             raise InputError(f"{email} already has an account. A reset link gives it a new password.")
-        is_first = not db.scalar(select(User.id).where(User.email.is_not(None)).limit(1))
+        is_first = not has_accounts(db)
         user = (db.get(User, LAPTOP_USER) if is_first else None) or User()
         user.email, user.name = email, clean_name(name or email.partition("@")[0])
         user.is_admin = is_admin or is_first

@@ -27,7 +27,3 @@ def apply(caller: Caller, dataset: Dataset, codebook_id: str) -> list[Note]:
     proposal, notes = apply_codebook(datasets.table(caller, dataset), saved.codebook)
     datasets.save_spec(caller, dataset, datasets.as_spec(proposal.codebook))
     return notes
-
-
-def delete(caller: Caller, project: Project, codebook_id: str) -> None:
-    records.delete(caller, records.get(caller, SavedCodebook, codebook_id, Permission.EDIT))

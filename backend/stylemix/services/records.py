@@ -1,25 +1,22 @@
 """What everything kept in a project has in common: it is added, listed, renamed and deleted."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy import delete as delete_rows
-from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from stylemix.services.access import Caller, Permission, audit
 from stylemix.services.errors import Refusal, not_found
 from stylemix.spec.errors import InputError
-from stylemix.store.columns import new_id, now
+from stylemix.store.columns import new_id
 from stylemix.store.database import erase_deleted
 from stylemix.store.settings import GIGABYTE
 from stylemix.store.tables import (
     Analysis,
     Dataset,
     FilePart,
-    IdempotencyKey,
     ImportedModel,
     InProject,
     SavedCodebook,
@@ -29,7 +26,6 @@ from stylemix.store.tables import (
 MAX_NAME = 200
 CURSOR_PATTERN = r"^[0-9]{1,16}-[0-9a-f]{20}$"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_KEY_LIFE = timedelta(days=1)
 _NOUNS: dict[type[InProject], str] = {
     Dataset: "data set",
     Analysis: "analysis",
@@ -100,33 +96,6 @@ def add[Row: InProject](db: Session, caller: Caller, row: Row) -> Row:
     db.flush()
     db.refresh(row)
     return row
-
-
-def once[Row: InProject](
-    caller: Caller, table: type[Row], key: str | None, fingerprint: str, create: Callable[[Caller], Row]
-) -> Row:
-    """Create a row, or give the one that an earlier request with this key created."""
-    if key is None:
-        return create(caller)
-
-    def earlier() -> Row | None:
-        with caller.site.database() as db:
-            found = db.get(IdempotencyKey, (caller.user.id, key))
-        if found and found.fingerprint != fingerprint:
-            raise InputError(
-                "This Idempotency-Key was used for a different request.", "idempotency_key_reused"
-            )
-        return get(caller, table, found.created_id, Permission.EDIT) if found else None
-
-    record = IdempotencyKey(
-        user_id=caller.user.id, key=key, fingerprint=fingerprint, expires_at=now() + _KEY_LIFE
-    )
-    try:
-        return earlier() or create(replace(caller, idempotency=record))
-    except IntegrityError:
-        if twin := earlier():
-            return twin
-        raise
 
 
 def change(caller: Caller, row: InProject, **values: object) -> None:

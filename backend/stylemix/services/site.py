@@ -5,12 +5,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from sqlalchemy import select
-
 from stylemix.jobs.local import LocalRunner
 from stylemix.store.database import Database, open_database
 from stylemix.store.settings import Settings
-from stylemix.store.tables import User
+from stylemix.store.tables import User, has_accounts
 
 LAPTOP_USER = "laptop"
 
@@ -41,7 +39,7 @@ def open_site(settings: Settings) -> Site:
     """Once the database holds an account, no launch token opens it."""
     database = open_database(settings)
     with database.begin() as db:
-        if settings.accounts or db.scalar(select(User.id).where(User.email.is_not(None)).limit(1)):
+        if settings.accounts or has_accounts(db):
             token = None
         else:
             token = settings.token.get_secret_value() if settings.token else secrets.token_urlsafe(24)

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal
 
-from sqlalchemy import BigInteger, ForeignKey, MetaData, UniqueConstraint
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+from sqlalchemy import BigInteger, ForeignKey, MetaData, UniqueConstraint, select
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column, relationship
 
 from stylemix.analysis.steps import Outcome, Step
 from stylemix.spec.codebook import Codebook
@@ -59,6 +59,10 @@ class User(Base):
     max_jobs: Mapped[int | None]
     created_at: Mapped[Now]
     last_served_at: Mapped[datetime | None]
+
+
+def has_accounts(db: Session) -> bool:
+    return db.scalar(select(User.id).where(User.email.is_not(None)).limit(1)) is not None
 
 
 class Project(Base):

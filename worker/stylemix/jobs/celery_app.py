@@ -17,6 +17,7 @@ from celery import Celery, signals
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
+from stylemix.jobs.background import repeat
 from stylemix.spec.errors import InputError
 from stylemix.store.database import open_database
 from stylemix.store.settings import Settings
@@ -94,7 +95,7 @@ def run_worker(settings: Settings) -> int:
     def start_slot(**_: object) -> None:
         # Imported after the fork: threads of numerical libraries do not survive one.
         from stylemix.jobs.slot import Slot
-        from stylemix.jobs.sweeper import SWEEP_SECONDS, Sweeper, repeat
+        from stylemix.jobs.sweeper import SWEEP_SECONDS, Sweeper
 
         stop = threading.Event()
         slot = Slot(f"{socket.gethostname()}/{parent}.{os.getpid()}", settings, database, runner.wake)

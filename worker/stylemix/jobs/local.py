@@ -8,8 +8,9 @@ from functools import partial
 
 import psutil
 
+from stylemix.jobs.background import repeat
 from stylemix.jobs.slot import Slot
-from stylemix.jobs.sweeper import SWEEP_SECONDS, Sweeper, repeat, running_jobs
+from stylemix.jobs.sweeper import SWEEP_SECONDS, Sweeper, running_jobs
 from stylemix.store.database import Database
 from stylemix.store.settings import Settings
 

@@ -20,7 +20,7 @@ from stylemix.store import files
 from stylemix.store.columns import now
 from stylemix.store.database import Database
 from stylemix.store.settings import GIGABYTE, Settings
-from stylemix.store.tables import Analysis, Dataset, Job, User, Worker
+from stylemix.store.tables import Analysis, Dataset, Job, Worker, has_accounts
 
 BEAT_SECONDS = 0.5
 # After a cancel the processor stays free for this long, unless another job comes.
@@ -95,8 +95,8 @@ class Slot:
 
     def _claim(self) -> Claim | None:
         with self._database() as db:
-            is_shared = db.scalar(select(User.id).where(User.email.is_not(None)).limit(1))
-            claim = queue.claim_next(db, self.name, self._settings.jobs_per_user if is_shared else None)
+            limit = self._settings.jobs_per_user if has_accounts(db) else None
+            claim = queue.claim_next(db, self.name, limit)
             db.commit()
         return claim
 

@@ -1,39 +1,19 @@
 """Recovers jobs whose supervisor has died. Every server and worker runs one; they need no leader."""
 
-import logging
-import threading
 from collections.abc import Callable
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from stylemix.jobs import queue
 from stylemix.jobs.queue import Claim
 from stylemix.store.columns import now
 from stylemix.store.database import Database
 from stylemix.store.settings import Settings
-from stylemix.store.tables import Counter, Credential, IdempotencyKey, Job, Worker
+from stylemix.store.tables import Job, Worker
 
 SWEEP_SECONDS = 2
 WORKER_LOST = "The worker stopped in the middle of the fit."
-
-log = logging.getLogger(__name__)
-
-
-def repeat(action: Callable[[], object], seconds: float, stop: threading.Event) -> threading.Thread:
-    """Call `action` in a thread, now and after each pause, whatever it raises."""
-
-    def loop() -> None:
-        while not stop.is_set():
-            try:
-                action()
-            except Exception:
-                log.exception("background task failed")
-            stop.wait(seconds)
-
-    thread = threading.Thread(target=loop, daemon=True)
-    thread.start()
-    return thread
 
 
 class Sweeper:
@@ -75,12 +55,3 @@ def live_workers(database: Database) -> list[Worker]:
     query = select(Worker).where(Worker.seen_at > now() - timedelta(seconds=30)).order_by(Worker.name)
     with database() as db:
         return list(db.scalars(query))
-
-
-def forget_expired(database: Database) -> None:
-    with database.begin() as db:
-        db.execute(delete(Counter).where(Counter.expires_at < now()))
-        db.execute(delete(IdempotencyKey).where(IdempotencyKey.expires_at < now()))
-        # An expired token stays listed for a while, so that its owner can see why it stopped working.
-        db.execute(delete(Credential).where(Credential.expires_at < now() - timedelta(days=30)))
-        db.execute(delete(Worker).where(Worker.seen_at < now() - timedelta(hours=1)))

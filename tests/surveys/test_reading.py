@@ -282,13 +282,17 @@ def test_a_broken_comment_spoils_neither_items_nor_labels(tmp_path, suffix):
     assert [note.code for note in table.source.notes] == ["broken_text"]
 
 
-def test_odd_dates_in_an_spss_file_do_not_block_the_items(tmp_path):
-    frame = FRAME.assign(born=[0, 9.99e11, *[1.3e10] * 78])
+@pytest.mark.parametrize(
+    ("seconds", "text", "noted"), [(86_400, "1582-10-15", []), (9.99e11, "999000000000", ["impossible_date"])]
+)
+def test_odd_dates_in_an_spss_file_do_not_block_the_items(tmp_path, seconds, text, noted):
+    frame = FRAME.assign(born=[0, seconds, *[1.3e10] * 78])
     options = {"variable_format": {"born": "DATE11"}, "missing_ranges": {"born": [0]}}
     pyreadstat.write_sav(frame, tmp_path / "s.sav", **options)
     table = read((tmp_path / "s.sav").read_bytes(), "s.sav")
     assert_array_equal(coded(table).values, VALUES)
-    assert table["born"].tally.total == 79
+    assert (table["born"].tally.total, table["born"].text(1)) == (79, text)
+    assert [note.code for note in table.source.notes] == noted
 
 
 def test_a_spreadsheet_error_is_not_taken_for_no_answer():

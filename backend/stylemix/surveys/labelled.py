@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from datetime import date, time
 from typing import Any
 
 import pyarrow as pa
@@ -15,8 +16,7 @@ from stylemix.surveys.limits import check_shape
 from stylemix.surveys.records import column_of_objects, typed_column
 from stylemix.surveys.table import Column, Heading
 
-# One date outside Python's range would stop the whole file, so dates stay the numbers that are stored.
-_OPTIONS = {"user_missing": True, "disable_datetime_conversion": True, "output_format": "dict"}
+_ANY_BYTE = "latin1"
 _BROKEN_TEXT = Note(
     code="broken_text",
     text="Some text is not valid in the file's encoding, so letters outside a to z may have been misread.",
@@ -24,31 +24,47 @@ _BROKEN_TEXT = Note(
 
 
 def labelled_columns(content: bytes, source: Source, encoding: str | None) -> list[Column]:
-    """Names and labels are read apart from the cells, so that a broken comment cannot garble them."""
     try:
-        _, about = _read(content, source, encoding, metadataonly=True)
-        check_shape(about.number_rows or 0, about.number_columns)
-        cells, found = _read(content, source, encoding, metadataonly=False)
+        return _columns(content, source, encoding, dates_as_numbers=False)
+    except OverflowError:
+        text = (
+            "A date lies outside the years 1 to 9999, so all dates were read as the numbers that are stored."
+        )
+        source.notes.append(Note(code="impossible_date", text=text))
+        return _columns(content, source, encoding, dates_as_numbers=True)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise ValueError(error) from None
+
+
+def _columns(content: bytes, source: Source, encoding: str | None, *, dates_as_numbers: bool) -> list[Column]:
+    """Names and labels are read apart from the cells, so that a broken comment cannot garble them."""
+    _, about = _read(
+        content, source, encoding, metadataonly=True, disable_datetime_conversion=dates_as_numbers
+    )
+    check_shape(about.number_rows or 0, about.number_columns)
+    cells, found = _read(content, source, encoding, disable_datetime_conversion=dates_as_numbers)
     return [
         _column(name, cells.pop(key), found.missing_user_values.get(key, []), about)
         for name, key in zip(about.column_names, found.column_names, strict=True)
     ]
 
 
-def _read(content: bytes, source: Source, encoding: str | None, *, metadataonly: bool) -> Any:
+def _read(content: bytes, source: Source, encoding: str | None, **options: bool) -> Any:
+    """pyreadstat stops at one broken character, which must not block the items."""
     read = pyreadstat.read_sav if source.format == "SPSS" else pyreadstat.read_dta
     try:
-        return read(io.BytesIO(content), metadataonly=metadataonly, encoding=encoding, **_OPTIONS)
+        return read(
+            io.BytesIO(content), encoding=encoding, user_missing=True, output_format="dict", **options
+        )
     except (pyreadstat.ReadstatError, UnicodeDecodeError):
-        # pyreadstat cannot skip a broken character, which must not block the items. Latin-1 takes any byte.
+        if encoding == _ANY_BYTE:
+            raise
         if _BROKEN_TEXT not in source.notes:
             source.notes.append(_BROKEN_TEXT)
-        return read(io.BytesIO(content), metadataonly=metadataonly, encoding="latin1", **_OPTIONS)
+        return _read(content, source, _ANY_BYTE, **options)
 
 
-def _column(name: str, values: Sequence[object], letters: list[str], about: Any) -> Column:
+def _column(name: str, values: Sequence[Any], letters: list[str], about: Any) -> Column:
     """`letters` are those of Stata's missing codes .a to .z that stand among the numbers."""
     labels = about.variable_value_labels.get(name, {})
     heading = Heading(
@@ -66,6 +82,11 @@ def _column(name: str, values: Sequence[object], letters: list[str], about: Any)
     for span in about.missing_ranges.get(name, []):
         if isinstance(span["lo"], str):
             heading.missing.append(span["lo"])
+        elif isinstance(span["lo"], date | time):
+            rows = {value: row for row, value in enumerate(values) if value is not None}
+            heading.missing += [
+                column.text(row) for day, row in rows.items() if span["lo"] <= day <= span["hi"]
+            ]
         else:
             inside = (span["lo"] <= column.numbers) & (column.numbers <= span["hi"])
             heading.missing += [text for _, text in column.entries(inside)]

@@ -3,6 +3,7 @@
 import argparse
 import json
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 
 from stylemix.analysis.runtime import configure_process
@@ -13,15 +14,28 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 RUNS = Path(__file__).parent / "runs"
 
 
-def run_study(name, cells, run, runs, first_seed=1000):
-    """`run(cell, seed)` gives a JSON object. Returns them by cell; those in `runs/` are not run again."""
+@cache
+def _options():
     parser = argparse.ArgumentParser()
-    parser.add_argument("--runs", type=int, default=runs)
-    parser.add_argument("--first-seed", type=int, default=first_seed)
+    parser.add_argument("parts", nargs="*", help="The parts of the study to run. All, by default.")
+    parser.add_argument("--runs", type=int)
+    parser.add_argument("--first-seed", type=int)
     parser.add_argument("--processes", type=int, default=1)
     parser.add_argument("--only", default="", help="Run only the cells whose names hold this text.")
-    options = parser.parse_args()
-    seeds = range(options.first_seed, options.first_seed + options.runs)
+    return parser.parse_args()
+
+
+def run_parts(*parts):
+    by_name = {part.__name__: part for part in parts}
+    for name in _options().parts or by_name:
+        by_name[name]()
+
+
+def run_study(name, cells, run, runs, first_seed=2000):
+    """`run(cell, seed)` gives a JSON object. Returns them by cell; those in `runs/` are not run again."""
+    options = _options()
+    first = options.first_seed or first_seed
+    seeds = range(first, first + (options.runs or runs))
     cells = [cell for cell in cells if options.only in cell]
 
     log = RUNS / f"{name}.jsonl"
@@ -48,6 +62,12 @@ def analyse(csv, spec, screen_only=False, threads=1, **changes):
     spec, answers = prepare(read_table(csv, "survey.csv"), Spec.parse(dict(spec) | changes))
     files = run_analysis(spec, answers, threads, screen_only=screen_only)
     return Result.model_validate_json(files[RESULT_FILE]), files
+
+
+def mean_of(runs, name):
+    import numpy as np
+
+    return np.mean([entry[name] for entry in runs], axis=0)
 
 
 def print_table(header, rows):

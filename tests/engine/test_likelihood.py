@@ -1,4 +1,5 @@
 import itertools
+from contextvars import copy_context
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from scipy.special import logsumexp
 from stylemix.engine.likelihood.grid import TOLERANCE, choose_points
 from stylemix.engine.likelihood.marginal import Likelihood
 from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.likelihood.threads import THREADS
 from stylemix.engine.models.conditional import People, conditional_log_likelihood
 from tests.engine import brute_force
 from tests.engine.cases import CASES, grid_of, likert, simulated
@@ -155,3 +157,35 @@ def test_merging_and_shuffling_respondents_changes_nothing():
     assert Likelihood(structure, merged, grid_of(structure)).pointwise(theta)[
         merged.of_respondent[:20]
     ] == pytest.approx(alone)
+
+
+@pytest.fixture(scope="module")
+def large():
+    structure, theta, values = simulated("gpcm-extreme", likert(5, 18, "ab"), respondents=6000, missing=0.02)
+    return structure, Patterns.merge(values), grid_of(structure, 40), theta
+
+
+def test_threads_change_no_bit_of_a_large_likelihood(large):
+    *problem, theta = large
+    likelihood, with_threads = Likelihood(*problem), copy_context()
+    with_threads.run(THREADS.set, 3)
+    value, gradient = with_threads.run(likelihood.value_and_gradient, theta)
+    pieces = [Likelihood(problem[0], piece, problem[2]) for piece in problem[1].pieces(256)]
+    assert (value, list(gradient)) == (
+        likelihood.value_and_gradient(theta)[0],
+        list(likelihood.value_and_gradient(theta)[1]),
+    )
+    assert gradient == pytest.approx(sum(piece.value_and_gradient(theta)[1] for piece in pieces), abs=0.01)
+    assert with_threads.run(likelihood.posteriors, theta).means == pytest.approx(
+        np.concatenate([piece.posteriors(theta).means for piece in pieces]), abs=1e-4
+    )
+
+
+def test_rounding_errors_do_not_add_up_over_respondents(large):
+    *problem, theta = large
+    single, double = Likelihood(*problem, single=True), Likelihood(*problem)
+    nearby = np.tile(theta, (10, 1))
+    nearby[:, : len(problem[0].slots)] += np.random.default_rng(0).normal(
+        0, 0.002, (10, len(problem[0].slots))
+    )
+    assert np.std([single.value_and_gradient(each)[0] - double.value(each) for each in nearby]) < 0.002

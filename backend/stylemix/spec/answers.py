@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from stylemix.spec.codebook import Likert, Slider
@@ -26,7 +27,7 @@ class Scale:
     reversed: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Answers:
     """One row for every uploaded respondent, in the file's order.
 
@@ -44,7 +45,7 @@ class Answers:
     covariates: pd.DataFrame | None = None
     notes: list[Note] = field(default_factory=list)
 
-    @property
+    @cached_property
     def analysed(self) -> NDArray[np.bool_]:
         analysed: NDArray[np.bool_] = self.status == SCORED
         return analysed

@@ -65,23 +65,38 @@ def disorder(answers: Likert | Slider, values: Matrix, correlations: Correlation
 
 def about_answers(answers: Answers) -> list[Note]:
     notes: list[Note] = []
-    as_given, answered = [], []
+    answered = []
     for scale, values in by_scale(answers):
+        form, values = scale.format, _as_given(scale, values)
         turned = [item in scale.reversed for item in scale.items]
-        form = scale.format
-        ends = form.min + form.max if isinstance(form, Slider) else len(form.categories) - 1
-        values[:, turned] = ends - values[:, turned]
         if isinstance(form, Slider):
             notes += _slider_pile(scale, form, thinned(values))
         else:
             notes += _thin_categories(scale, form, values)
         notes += _structure(scale, thinned(values), np.where(turned, -1, 1).astype(np.float32))
-        count = (~np.isnan(values)).sum(axis=1)
-        as_given.append((form, np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1), count))
-        answered.append(count > 0)
-    notes += _straight_liners(as_given)
+        answered.append(~np.isnan(values).all(axis=1))
+    notes += _straight_liner_note(straight_liners(answers.scales, answers.values)[answers.analysed])
     notes += _separate_scales(answers.scales, np.array(answered, np.float32))
     return notes
+
+
+def straight_liners(scales: tuple[Scale, ...], values: Matrix) -> np.ndarray:
+    """Which rows of coded answers hold the same answer throughout, within each answer format."""
+    parts = np.split(values, np.cumsum([len(scale.items) for scale in scales])[:-1], axis=1)
+    straight: np.ndarray = (~np.isnan(values)).sum(axis=1) >= _FEWEST_FOR_A_LINE
+    forms = [scale.format for scale in scales]
+    for form in (form for at, form in enumerate(forms) if form not in forms[:at]):
+        own = np.hstack(
+            [_as_given(s, part) for s, part in zip(scales, parts, strict=True) if s.format == form]
+        )
+        straight &= ~(np.fmax.reduce(own, axis=1) - np.fmin.reduce(own, axis=1) > 1e-4)
+    return straight
+
+
+def _as_given(scale: Scale, values: Matrix) -> Matrix:
+    form = scale.format
+    ends = form.min + form.max if isinstance(form, Slider) else len(form.categories) - 1
+    return np.where([item in scale.reversed for item in scale.items], ends - values, values)
 
 
 def _thin_categories(scale: Scale, form: Likert, values: Matrix) -> Iterator[Note]:
@@ -156,13 +171,7 @@ def _structure(scale: Scale, as_given: Matrix, signs: Matrix) -> Iterator[Note]:
         yield note("category_order", list(range(len(scale.items))), f"In '{scale.name}': {doubt}")
 
 
-def _straight_liners(scales: list[tuple[Likert | Slider, Matrix, Matrix, np.ndarray]]) -> Iterator[Note]:
-    """From each scale's format and each respondent's lowest answer, highest answer and count, as given."""
-    straight = np.sum([count for *_, count in scales], axis=0) >= _FEWEST_FOR_A_LINE
-    for form, *_ in scales:
-        lowest = np.fmin.reduce([low for other, low, _, _ in scales if other == form])
-        highest = np.fmax.reduce([high for other, _, high, _ in scales if other == form])
-        straight &= ~(highest - lowest > 1e-4)
+def _straight_liner_note(straight: np.ndarray) -> Iterator[Note]:
     if straight.any():
         text = (
             f"{counted(int(straight.sum()), 'respondent')} ({straight.mean():.1%}) gave the same answer to "

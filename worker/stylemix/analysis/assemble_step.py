@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 
-import numpy as np
-
 from stylemix.analysis.catalogue import declared_model
 from stylemix.analysis.plan import LAST, screened_models
+from stylemix.analysis.problem import kept_patterns
 from stylemix.analysis.screen import Screen
 from stylemix.analysis.search_step import unpack_held_out
 from stylemix.analysis.size_step import survey_size
@@ -30,9 +29,8 @@ def assemble(step: Step, inputs: StepInputs) -> StepOutput:
         causes = " ".join(f"{model.title}: {model.error}" for model in models.values())
         return StepOutput(Outcome(error=f"No model could be fitted. {causes}"))
     analysed = int(answers.analysed.sum())
-    weights = np.ones(analysed) if answers.weights is None else answers.weights[answers.analysed]
     held_out = {key: unpack_held_out(inputs.files[held_out_file(key)]) for key in screen.compared}
-    decision = decide(screen, held_out, float(weights.sum() ** 2 / (weights @ weights)))
+    decision = decide(screen, held_out, float(kept_patterns(answers).weights.sum()))
     result = Result(
         version=version("stylemix"),
         spec=spec,

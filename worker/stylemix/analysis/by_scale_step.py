@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from stylemix.analysis.follow_up_inputs import FEWEST_RESPONDENTS, assigned_classes, class_alone
+from stylemix.analysis.follow_up_inputs import FEWEST_RESPONDENTS, assigned_classes
 from stylemix.analysis.problem import Problem, random_for
 from stylemix.analysis.search_step import at_mode, prior_choice
 from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput
@@ -15,6 +15,7 @@ from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.estimation.search import Modes, NoModeError, find_modes
 from stylemix.engine.likelihood.marginal import Likelihood
 from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.more_classes import class_alone
 from stylemix.engine.models.structure import Structure
 from stylemix.spec.follow_ups import ByScale, ScaleFit, ScalePair
 from stylemix.spec.result import ModelResult

@@ -57,9 +57,7 @@ def estimate(step: Step, inputs: StepInputs) -> StepOutput:
     posterior = Posterior(Likelihood(structure, patterns, modes.points, single=step.sample), modes.priors)
     if step.sample:
         rng = random_for(inputs.spec, step.key)
-        chains = sample(
-            posterior, modes.free, quantities, rng, inputs.threads, lambda part: inputs.report(0.9 * part)
-        )
+        chains = sample(posterior, modes.free, quantities, rng, lambda part: inputs.report(0.9 * part))
         draws = chains.theta.reshape(-1, structure.size)
         fit = _Fit(draws, from_posterior(structure, draws), quantities.from_draws(draws), chains)
     else:
@@ -103,7 +101,7 @@ def estimate(step: Step, inputs: StepInputs) -> StepOutput:
 
 def _from_curvature(posterior: Posterior, modes: Modes, quantities: Quantities, inputs: StepInputs) -> _Fit:
     mode, structure = modes.free[0], posterior.structure
-    covariance = covariance_at(posterior, mode, inputs.threads, lambda part: inputs.report(0.9 * part))
+    covariance = covariance_at(posterior, mode, lambda part: inputs.report(0.9 * part))
     at_limit = limits_of(structure, posterior.likelihood.patterns).reached(mode) != 0
     unsound = at_limit | (np.diag(covariance) > _WILDEST_SE**2)
     estimates = quantities.from_covariance(posterior.thetas, mode, covariance, 1.0 * unsound)

@@ -1,7 +1,6 @@
-"""What the two follow-ups start from: the classes that a mixture assigned, and their models."""
+"""What the two follow-ups start from: the classes that a mixture assigned."""
 
 import io
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ from numpy.typing import NDArray
 from stylemix.analysis.follow_up_plan import assignments_file
 from stylemix.analysis.steps import Step, StepInputs
 from stylemix.engine.estimation.search import NoModeError
-from stylemix.engine.models.declaration import Model, RespondentClass
 
 # A fit to fewer respondents says nothing.
 FEWEST_RESPONDENTS = 50
@@ -22,11 +20,3 @@ def assigned_classes(step: Step, inputs: StepInputs) -> tuple[str, NDArray[np.st
         raise NoModeError("The mixture could not be fitted, so there are no classes to follow up.")
     table = pd.read_parquet(io.BytesIO(inputs.files[assignments_file(step.model)]), columns=["class"])
     return step.model, np.array(table["class"].fillna(""), str)
-
-
-def class_alone(mixture: Model, group: RespondentClass) -> Model:
-    """The one-class model in which everyone answers as this class does."""
-    classes = (replace(group, own_traits=False),)
-    return replace(
-        mixture, title=f"One class, like {group.name}", claim="degree", classes=classes, exchangeable=0
-    )

@@ -1,19 +1,23 @@
 """Fit a model again with one thing changed: what else could have produced a finding?"""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from stylemix.analysis.problem import Problem, as_given, random_for
+from stylemix.analysis.problem import Problem, random_for
 from stylemix.analysis.search_step import at_mode, prior_choice
-from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput
+from stylemix.analysis.steps import Outcome, Probe, Step, StepInputs, StepOutput
 from stylemix.engine.arrays import Flags, Floats
 from stylemix.engine.estimation.search import Effort, find_modes
 from stylemix.engine.models.more_classes import with_careless, with_uneven_traits
 from stylemix.engine.models.structure import Structure
+from stylemix.engine.summaries.replicates import weighted_correlations
+from stylemix.spec.answers import Scale
 from stylemix.spec.result import Note
+from stylemix.surveys.findings import straight_liners
 
-_FEWEST_IN_A_LINE = 5
 # Fewer straight-liners than this part of the respondents cannot move a result much.
 _FEW_STRAIGHT_LINERS = 0.01
 
@@ -22,8 +26,13 @@ def probe(step: Step, inputs: StepInputs) -> StepOutput:
     """The summary is empty where there is nothing to change."""
     assert step.model and step.probe
     problem = Problem.of(step.model, inputs.spec, inputs.answers)
-    change = {"uneven": _uneven, "careless": _careless, "split": _split, "steady": _steady}[step.probe]
-    changed, notes = change(problem)
+    changes: dict[Probe, Callable[[Problem], _Changed]] = {
+        "uneven": _uneven,
+        "careless": _careless,
+        "split": _split,
+        "steady": partial(_steady, inputs.answers.scales),
+    }
+    changed, notes = changes[step.probe](problem)
     if changed is None:
         return StepOutput(Outcome())
     starts = {1: 1, 2: 4}.get(len(changed.structure.class_names), 8)
@@ -66,27 +75,19 @@ def _split(problem: Problem) -> _Changed:
 
 def _second_cluster(values: Floats, weights: Floats) -> Flags:
     """The smaller side of the spectral cut of the items' correlations, if a second component stands out."""
-    seen = ~np.isnan(values)
-    centred = np.where(seen, values - weights @ np.nan_to_num(values) / (weights @ seen), 0)
-    covariance = (centred.T * weights) @ centred
-    sds = np.sqrt(np.diag(covariance)) + 1e-12
-    correlations = covariance / np.outer(sds, sds)
+    correlations = np.nan_to_num(weighted_correlations(values, weights))
     if np.linalg.eigvalsh(correlations)[-2] < 0.9:
-        return np.zeros(len(sds), bool)
+        return np.zeros(len(correlations), bool)
     affinity = np.maximum(correlations, 0.01)
     degrees = np.sqrt(affinity.sum(axis=1))
     side = np.linalg.eigh(affinity / np.outer(degrees, degrees))[1][:, -2] > 0
     return np.asarray(side if side.mean() <= 0.5 else ~side)
 
 
-def _steady(problem: Problem) -> _Changed:
-    """Leave out those who gave the same answer throughout, within each answer format."""
-    items, patterns = problem.structure.items, problem.patterns
-    given = as_given(items, patterns.values)
-    straight = (~np.isnan(given)).sum(axis=1) >= _FEWEST_IN_A_LINE
-    for span in {item.range for item in items}:
-        own = given[:, [item.range == span for item in items]]
-        straight &= ~(np.fmax.reduce(own, axis=1) - np.fmin.reduce(own, axis=1) > 1e-4)
+def _steady(scales: tuple[Scale, ...], problem: Problem) -> _Changed:
+    """Leave out those who gave the same answer throughout."""
+    patterns = problem.patterns
+    straight = straight_liners(scales, patterns.values.astype(np.float32, copy=False))
     count = int(patterns.counts[straight].sum())
     if not _FEW_STRAIGHT_LINERS <= count / patterns.respondents <= 0.5:
         return None, []

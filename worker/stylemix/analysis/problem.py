@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -23,7 +24,7 @@ class Problem:
 
     @classmethod
     def of(cls, key: str, spec: Spec, answers: Answers) -> Self:
-        model, patterns = declared_model(key, spec), patterns_of(answers)
+        model, patterns = declared_model(key, spec), kept_patterns(answers)
         return cls(Structure(model, with_ends(items_of(answers.scales, model), patterns.values)), patterns)
 
 
@@ -32,6 +33,10 @@ def patterns_of(answers: Answers) -> Patterns:
     return Patterns.merge(
         answers.values[analysed], None if answers.weights is None else answers.weights[analysed]
     )
+
+
+# Every step of an analysis starts from the same patterns.
+kept_patterns = lru_cache(maxsize=1)(patterns_of)
 
 
 def with_ends(items: Sequence[Item], values: Floats) -> list[Item]:

@@ -16,11 +16,11 @@ from stylemix.analysis.plan import SCREEN, next_steps, progress, screening_part
 from stylemix.analysis.probe_step import probe
 from stylemix.analysis.search_step import search
 from stylemix.analysis.size_step import simulate_size
-from stylemix.analysis.steps import RESULT_FILE, WORK_FOLDER, Outcome, Step, StepInputs, StepKind, StepOutput
+from stylemix.analysis.steps import Outcome, Step, StepInputs, StepKind, StepOutput, results_of
 from stylemix.analysis.within_classes_step import within_classes
 from stylemix.engine.estimation.search import NoModeError
+from stylemix.engine.likelihood.threads import THREADS
 from stylemix.spec.answers import Answers
-from stylemix.spec.errors import InputError
 from stylemix.spec.specification import Spec
 
 _RUNNERS: dict[StepKind, Callable[[Step, StepInputs], StepOutput]] = {
@@ -44,6 +44,7 @@ def warm_up() -> None:
 
 def run_step(step: Step, inputs: StepInputs) -> StepOutput:
     warm_up()
+    before = THREADS.set(inputs.threads)
     try:
         return _RUNNERS[step.kind](step, inputs)
     except NoModeError as error:
@@ -52,6 +53,8 @@ def run_step(step: Step, inputs: StepInputs) -> StepOutput:
         # These would recur on another attempt, and must not take the other models with them.
         logging.getLogger(__name__).debug("Step %s failed", step.key, exc_info=True)
         return StepOutput(Outcome(error=f"The calculation broke down ({error})."))
+    finally:
+        THREADS.reset(before)
 
 
 def run_analysis(
@@ -62,20 +65,16 @@ def run_analysis(
     screen_only: bool = False,
 ) -> dict[str, bytes]:
     """The files of a prepared analysis, by path. `report` takes a step's label and the overall progress."""
-    files, last = _run_steps(spec, answers, threads, report, screen_only)
-    if RESULT_FILE not in files:
-        raise InputError(last.error or "No model could be fitted.", "fit_failed")
-    return {path: content for path, content in files.items() if not path.startswith(WORK_FOLDER)}
+    return results_of(*_run_steps(spec, answers, threads, report, screen_only))
 
 
 def _run_screen(spec: Spec, answers: Answers, report: Callable[[float], None]) -> dict[str, bytes]:
-    return _run_steps(spec, answers, 1, lambda _, part: report(part / screening_part(spec)), True)[0]
+    return _run_steps(spec, answers, 1, lambda _, part: report(part / screening_part(spec)), True)[1]
 
 
 def _run_steps(
     spec: Spec, answers: Answers, threads: int, report: Callable[[str, float], None], screen_only: bool
-) -> tuple[dict[str, bytes], Outcome]:
-    """Every file, and how the last step ended."""
+) -> tuple[dict[str, Outcome], dict[str, bytes]]:
     finished: dict[str, Outcome] = {}
     files: dict[str, bytes] = {}
 
@@ -89,4 +88,4 @@ def _run_steps(
         )
         finished[steps[0].key] = output.outcome
         files |= output.files
-    return files, output.outcome
+    return finished, files

@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from stylemix.spec.answers import Answers
 from stylemix.spec.base import Document
+from stylemix.spec.errors import InputError
 from stylemix.spec.specification import Spec
 
 RESULT_FILE = "result.json"
@@ -74,3 +75,10 @@ class StepOutput:
 
     outcome: Outcome
     files: dict[str, bytes] = field(default_factory=dict)
+
+
+def results_of(finished: Mapping[str, Outcome], files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files to keep when no step is left. Raises InputError if there is no result."""
+    if RESULT_FILE not in files:
+        raise InputError([*finished.values()][-1].error or "No model could be fitted.", "fit_failed")
+    return {path: content for path, content in files.items() if not path.startswith(WORK_FOLDER)}

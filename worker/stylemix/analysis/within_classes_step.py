@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from stylemix.analysis.catalogue import chosen_models, declared_model
-from stylemix.analysis.follow_up_inputs import FEWEST_RESPONDENTS, assigned_classes, class_alone
+from stylemix.analysis.follow_up_inputs import FEWEST_RESPONDENTS, assigned_classes
 from stylemix.analysis.problem import Problem, random_for
 from stylemix.analysis.screen import Screen
 from stylemix.analysis.search_step import at_mode, prior_choice
 from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput
 from stylemix.engine.estimation.search import NoModeError, find_modes
 from stylemix.engine.models.declaration import Model
+from stylemix.engine.models.more_classes import class_alone
 from stylemix.engine.models.structure import Structure
 from stylemix.spec.follow_ups import ClassRefits, Refit, WithinClasses
 

@@ -5,7 +5,7 @@ import numpy as np
 from stylemix.engine.arrays import Floats
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.models.structure import Structure
-from stylemix.engine.summaries.criteria import thin
+from stylemix.engine.summaries.criteria import posterior_mean, thin
 
 DRAWS = 30
 # Where the likelihood is nearly flat, a normal draw would land far outside what the answers allow.
@@ -13,9 +13,7 @@ _WIDEST_SD = 1.0
 
 
 def from_posterior(structure: Structure, draws: Floats) -> Floats:
-    centre = draws.mean(axis=0, dtype=float)
-    centre[structure.log_shares] = np.log(np.exp(draws[:, structure.log_shares]).mean(axis=0))
-    return np.vstack([centre, thin(draws, DRAWS)])
+    return np.vstack([posterior_mean(structure, draws), thin(draws, DRAWS)])
 
 
 def from_curvature(

@@ -1,10 +1,11 @@
 """Climb from one start to the mode above it."""
 
+from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 
 from stylemix.engine.arrays import Floats
 from stylemix.engine.estimation.guesses import first_guess
@@ -23,6 +24,7 @@ _LIMITS = {
 }
 _LOGIT_LIMIT = 7.0
 _STIFFNESS, _FARTHEST = 1000.0, 9.0
+_FAR_BEHIND = 20.0
 
 
 class Limits(NamedTuple):
@@ -58,8 +60,10 @@ def climb(
     steps: int = 2000,
     root: Floats | None = None,
     hopeless: Callable[[Floats], bool] | None = None,
+    to_beat: float = -np.inf,
 ) -> Peak:
-    """Stop when a step gains less than `tolerance`, or on reaching a `hopeless` point.
+    """Stop when a step gains less than `tolerance`, on reaching a `hopeless` point, or when the
+    height `to_beat` is out of reach.
 
     A `root` of the covariance near the mode speeds the climb.
     """
@@ -78,8 +82,14 @@ def climb(
         value = _STIFFNESS / 2 * float(excess @ excess) - max(value, worst)
         return value, gradient if root is None else gradient @ root
 
-    def check(moved: Floats) -> None:
-        if hopeless and hopeless(position(moved)):
+    heights: deque[float] = deque(maxlen=10)
+
+    def check(intermediate_result: OptimizeResult) -> None:  # SciPy goes by the argument's name
+        heights.append(height := -intermediate_result.fun)
+        pace = (height - heights[0]) / len(heights) if len(heights) == heights.maxlen else np.inf
+        if to_beat - height > max(_FAR_BEHIND, pace * steps):
+            raise StopIteration
+        if hopeless and hopeless(position(intermediate_result.x)):
             raise StopIteration
 
     first = posterior(start)[0]
@@ -87,7 +97,5 @@ def climb(
         return Peak(start, first)
     worst = first - 10 * abs(first) - 1000
     options = {"ftol": tolerance / max(abs(first), 1), "gtol": 0, "maxiter": steps, "maxcor": 15, "maxls": 10}
-    found = minimize(
-        loss, 0 * start, jac=True, method="L-BFGS-B", options=options, callback=hopeless and check
-    )
+    found = minimize(loss, 0 * start, jac=True, method="L-BFGS-B", options=options, callback=check)
     return Peak(position(found.x), -float(found.fun))

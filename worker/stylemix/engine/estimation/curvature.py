@@ -1,7 +1,6 @@
 """The curvature at a mode: whitening for the sampler, and robust errors for maximum likelihood."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -14,22 +13,19 @@ _HELD_AT_ONCE = 20_000_000
 _FLATTEST = 1e-4
 
 
-def whitening_root(posterior: Posterior, mode: Floats, threads: int = 1) -> Floats:
+def whitening_root(posterior: Posterior, mode: Floats) -> Floats:
     """The symmetric root of the covariance that the curvature implies."""
     step = 0.02  # wide enough for single precision
 
     def row(direction: Floats) -> Floats:
         return (posterior(mode - direction)[1] - posterior(mode + direction)[1]) / (2 * step)
 
-    with ThreadPoolExecutor(threads) as pool:
-        information = np.array(list(pool.map(row, step * np.eye(mode.size))))
-    return _power(information, -0.5, 0.1)
+    return _power(np.array([row(direction) for direction in step * np.eye(mode.size)]), -0.5, 0.1)
 
 
 def covariance_at(
     posterior: Posterior,
     mode: Floats,
-    threads: int = 1,
     report: Callable[[float], None] = lambda fraction: None,
 ) -> Floats:
     """The covariance of the free values at a mode: the sandwich for maximum likelihood, else Laplace's.
@@ -42,14 +38,11 @@ def covariance_at(
     priors = posterior.priors._replace(strength=np.array(posterior.priors.strength / len(pieces)))
     for done, piece in enumerate(pieces):
         part = Posterior(Likelihood(whole.structure, piece, whole.points), priors)
-
-        def evaluate(direction: Floats, part: Posterior = part) -> Floats:
-            return np.concatenate([part(mode + direction)[1], part.likelihood.last_pointwise()])
-
-        with ThreadPoolExecutor(threads) as pool:
-            slopes = (
-                np.array(list(pool.map(evaluate, step * np.eye(mode.size)))) - evaluate(0 * mode)
-            ) / step
+        moved = [
+            np.concatenate([part(point)[1], part.likelihood.last_pointwise()])
+            for point in mode + step * np.eye(mode.size + 1, mode.size, -1)
+        ]
+        slopes = (np.array(moved[1:]) - moved[0]) / step
         information -= slopes[:, : mode.size]
         scores = slopes[:, mode.size :] * np.sqrt(piece.squared_weights)
         spread += scores @ scores.T

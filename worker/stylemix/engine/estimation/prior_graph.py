@@ -10,7 +10,7 @@ from stylemix.engine.estimation.priors import Priors
 
 
 class PriorGraph(NamedTuple):
-    """Both functions take the free values and then the fields of `Priors`; threads may share them.
+    """Both functions take the free values and then the fields of `Priors`.
 
     `forward` gives (theta,). `backward` also takes the gradient of the log-likelihood in theta, second,
     and gives the log prior and the gradient of the log posterior in the free values.
@@ -58,7 +58,7 @@ def prior_graph() -> PriorGraph:
     def compile_to_numba(inputs: list[Any], outputs: list[Any]) -> Any:
         outputs = graph_replace(outputs, dict(zip(model.value_vars, parts, strict=True)), strict=False)
         function = pm.pytensorf.compile([*inputs, *data], outputs, mode="NUMBA", on_unused_input="ignore")
-        # The function object keeps state between calls; the numba code beneath it does not.
+        # The numba code alone, without the checks that PyTensor makes at each call.
         return function.vm.jit_fn
 
     return PriorGraph(

@@ -1,26 +1,31 @@
-"""Sample the whitened posterior with nutpie, until the chains agree or the budget ends."""
+"""Sample the whitened posterior, until the chains agree or the budget ends."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-import nutpie
 from arviz_stats.base import array_stats
-from nutpie.compiled_pyfunc import from_pyfunc
 
 from stylemix.engine.arrays import Flags, Floats
 from stylemix.engine.estimation.curvature import whitening_root
+from stylemix.engine.estimation.hamiltonian import Chain
 from stylemix.engine.estimation.posterior import Posterior
 
 CHAINS = 4
 MOST_RHAT = 1.01
 LEAST_ESS = 400
-_WARM_UP, _FIRST_DRAWS = 100, 750
+_FIRST_WARM_UP, _LATER_WARM_UP = (15, 25, 50, 30), (30,)
+_FIRST_DRAWS, _FEWEST_DRAWS = 500, 100
 # Sampling stops after this many gradients, or fewer where they are dear (see `Likelihood.cost`).
 _MOST_GRADIENTS, _FEWEST_GRADIENTS, _MOST_COST = 300_000, 40_000, 2e12
 _MOST_DRAWS = 5000
+# Each round takes this part of the progress that is left, since there may be another.
+_ROUND_PART = 0.8
+# Chains that would need this many times their draws are taken to wander, as when a class is empty.
+_SLOW = 4
+_SUSPECTS = 10
+_GRADIENT_ERROR, _MOST_ADDED_SWEEPS = 0.1, 10
 
 
 class Convergence(NamedTuple):
@@ -47,45 +52,92 @@ class Chains:
     gradients: int
 
 
+class _Round(NamedTuple):
+    free: Floats
+    theta: Floats
+    diverged: Flags
+
+
 def sample(
     posterior: Posterior,
     modes: Floats,
     reported: Callable[[Floats], Floats],
     rng: np.random.Generator,
-    threads: int = 1,
     report: Callable[[float], None] = lambda fraction: None,
 ) -> Chains:
     """Chains start from each of `modes` in turn. `reported` maps theta to what must converge."""
-    root = whitening_root(posterior, modes[0], threads)
-    starts = modes[np.arange(CHAINS) % len(modes)] + rng.normal(size=(CHAINS, len(root))) @ root / 2
+    root = whitening_root(posterior, modes[0])
+    posterior = settled(posterior, modes[0], root)
+    starts = np.linalg.solve(root, (modes[np.arange(CHAINS) % len(modes)] - modes[0]).T).T
+    single = root.astype(np.float32)
+    chains = [
+        Chain(posterior, modes[0], single, start + own.normal(size=start.size) / 2, own)
+        for start, own in zip(starts, rng.spawn(CHAINS), strict=True)
+    ]
     budget = np.clip(_MOST_COST / posterior.likelihood.cost, _FEWEST_GRADIENTS, _MOST_GRADIENTS)
-    free, diverged = np.empty((CHAINS, 0, len(root))), np.empty((CHAINS, 0), bool)
-    theta = np.empty((CHAINS, 0, posterior.structure.size))
-    draws, gradients, shown = _FIRST_DRAWS, 0, 0.0
+    rounds: list[_Round] = []
+    draws, spent, left = _FIRST_DRAWS, 0, 1.0
+
+    def report_round(fraction: float) -> None:
+        report(1 - left + _ROUND_PART * left * fraction)
+
     while True:
-        done = np.zeros(CHAINS)
-
-        def run(chain: int, seed: int, draws: int = draws, done: Floats = done, shown: float = shown) -> _Run:
-            def note(fraction: float) -> None:
-                done[chain] = fraction
-                report(shown + 0.8 * (1 - shown) * float(done.mean()))
-
-            return _run_chain(posterior, modes[0], root, starts[chain], draws, seed, note)
-
-        with ThreadPoolExecutor(threads) as pool:
-            runs = list(pool.map(run, range(CHAINS), rng.integers(2**31, size=CHAINS).tolist()))
-        free = np.concatenate([free, [each.free for each in runs]], axis=1)
-        theta = np.concatenate([theta, [posterior.thetas(each.free) for each in runs]], axis=1)
-        diverged = np.concatenate([diverged, [each.diverged for each in runs]], axis=1)
-        gradients += sum(each.gradients for each in runs)
-        convergence, so_far = diagnose(reported(theta)), free.shape[1]
-        affordable = min(int((budget / gradients - 1) * so_far), _MOST_DRAWS - so_far)
-        if convergence.reached or affordable < 2 * _WARM_UP:
-            return Chains(free, theta, diverged, convergence, gradients)
+        warm_up = _LATER_WARM_UP if rounds else _FIRST_WARM_UP
+        rounds.append(_run_round(posterior, chains, warm_up, draws, report_round))
+        free, theta, diverged = (np.concatenate(parts, axis=1) for parts in zip(*rounds, strict=True))
+        before, spent, so_far = spent, sum(chain.gradients for chain in chains), free.shape[1]
+        affordable = min(int((budget - spent) / (spent - before) * draws), _MOST_DRAWS - so_far)
+        values = reported(theta)
+        convergence = diagnose(_suspects(values))
+        if convergence.reached or affordable < _FEWEST_DRAWS:
+            convergence = diagnose(values)
+        if convergence.reached or affordable < _FEWEST_DRAWS:
+            return Chains(free, theta, diverged, convergence, spent)
         # R-hat's excess over 1, and the errors' variance, both fall in proportion to the draws.
         shortfall = max((convergence.rhat - 1) / (MOST_RHAT - 1), LEAST_ESS / min(convergence[1:3]))
-        draws = min(int(so_far * np.clip(1.3 * shortfall - 1, 0.4, 2)), affordable)
-        starts[:], shown = free[:, -1], shown + 0.8 * (1 - shown)
+        draws = min(int(so_far * np.clip(1.3 * shortfall - 1, 0.4, 1.5)), affordable)
+        left *= 1 - _ROUND_PART
+        for chain in chains:
+            chain.goes_far |= shortfall > _SLOW
+
+
+def settled(posterior: Posterior, mode: Floats, root: Floats) -> Posterior:
+    """With as many sweeps of expectation propagation as make the gradient true to the density.
+
+    The gradient is that of the fixed point. Its error grows with the respondents, and no step is small enough
+    to make up for it.
+    """
+    for _ in range(_MOST_ADDED_SWEEPS):
+        closer = replace(posterior, likelihood=posterior.likelihood.with_another_sweep())
+        if np.linalg.norm(root @ (closer(mode)[1] - posterior(mode)[1])) < _GRADIENT_ERROR:
+            break
+        posterior = closer
+    return posterior
+
+
+def _run_round(
+    posterior: Posterior,
+    chains: Sequence[Chain],
+    warm_up: Sequence[int],
+    draws: int,
+    report: Callable[[float], None],
+) -> _Round:
+    free = np.empty((len(chains), draws, posterior.structure.free_parameters))
+    diverged = np.empty(free.shape[:2], bool)
+    for number, chain in enumerate(chains):
+        chain.warm_up(warm_up)
+        for at in range(draws):
+            free[number, at], diverged[number, at] = chain.draw()
+            if at % 50 == 0:
+                report((number + at / draws) / len(chains))
+    return _Round(free, np.array([posterior.thetas(each) for each in free]), diverged)
+
+
+def _suspects(values: Floats) -> Floats:
+    """The quantities that drift most. While they fail, the slow check of all the rest can wait."""
+    means = np.concatenate([part.mean(axis=1) for part in np.array_split(values, 4, axis=1)])
+    drift = means.var(axis=0) / (values.var(axis=(0, 1)) + 1e-300)
+    return values[..., np.argsort(-drift)[:_SUSPECTS]]
 
 
 def diagnose(values: Floats) -> Convergence:
@@ -94,55 +146,3 @@ def diagnose(values: Floats) -> Convergence:
     rhat = np.nan_to_num(array_stats.rhat(by_quantity), nan=1.0)
     bulk, tail = array_stats.ess(by_quantity), array_stats.ess(by_quantity, method="tail", prob=(0.05, 0.95))
     return Convergence(float(rhat.max()), float(np.nanmin(bulk)), float(np.nanmin(tail)), int(rhat.argmax()))
-
-
-class _Run(NamedTuple):
-    free: Floats
-    diverged: Flags
-    gradients: int
-
-
-def _run_chain(
-    posterior: Posterior,
-    centre: Floats,
-    root: Floats,
-    start: Floats,
-    draws: int,
-    seed: int,
-    report: Callable[[float], None],
-) -> _Run:
-    single = root.astype(np.float32)
-
-    def whitened(z: Floats) -> tuple[float, Floats]:
-        value, gradient = posterior(centre + single @ z.astype(np.float32))
-        return value, (single @ gradient.astype(np.float32)).astype(float)
-
-    def progress(chains: list[Any]) -> None:
-        report(chains[0].finished_draws / chains[0].total_draws)
-
-    size, first = len(root), np.linalg.solve(root, start - centre)
-    target = from_pyfunc(
-        size,
-        lambda: whitened,
-        lambda *_: lambda z: {"z": z},
-        [np.dtype(float)],
-        [(size,)],
-        ["z"],
-        make_initial_point_fn=lambda _: first,
-    )
-    trace = nutpie.sample(
-        target,
-        chains=1,
-        tune=_WARM_UP,
-        draws=draws,
-        seed=seed,
-        maxdepth=6,
-        # The whitened posterior is nearly standard normal, which this integrator follows exactly.
-        exact_normal_trajectory=True,
-        progress_bar=False,
-        progress_callback=progress,
-        progress_rate=300,
-    )
-    steps = trace.sample_stats["n_steps"].sum() + trace.warmup_sample_stats["n_steps"].sum()
-    free = centre + trace.posterior["z"].to_numpy()[0] @ single.T
-    return _Run(free, trace.sample_stats["diverging"].to_numpy()[0], int(steps))

@@ -1,7 +1,7 @@
 """Search for the highest mode from many starts."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
 from typing import Literal
@@ -18,6 +18,7 @@ from stylemix.engine.estimation.starts import mixture_starts
 from stylemix.engine.likelihood.grid import choose_points
 from stylemix.engine.likelihood.marginal import Likelihood
 from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.more_classes import class_alone
 from stylemix.engine.models.structure import Slot, Structure
 
 PriorChoice = Literal["flat", "default", "paper"]
@@ -66,7 +67,7 @@ def usual_effort(structure: Structure) -> Effort:
 def find_modes(
     structure: Structure,
     patterns: Patterns,
-    choice: PriorChoice,
+    choice: PriorChoice | Priors,
     rng: np.random.Generator,
     effort: Effort | None = None,
     report: Callable[[float], None] = lambda fraction: None,
@@ -94,7 +95,10 @@ def find_modes(
     collapsed = partial(_has_collapsed, rough, limits) if any(item.line for item in structure.items) else None
     while tried < effort.most and not (found and found[0][1] >= min(2, effort.most)):
         for start in islice(starts, effort.batch):
-            found = _merge(rough, limits, found, [(climb(rough, limits, start, hopeless=collapsed), 1)])
+            # Without priors, a climb to a poor mode creeps on for ever along its ridges.
+            to_beat = found[0][0].height if found and not priors.strength else -np.inf
+            peak = climb(rough, limits, start, hopeless=collapsed, to_beat=to_beat)
+            found = _merge(rough, limits, found, [(peak, 1)])
             tried += 1
             report(0.9 * tried / (tried + effort.batch / 4))
         if not found and tried >= 3 * effort.batch:
@@ -123,23 +127,23 @@ def find_modes(
     return Modes(np.array(rivals), priors, points, tried, found[0][1])
 
 
-def _guess_and_priors(structure: Structure, sample: Patterns, choice: PriorChoice) -> tuple[Floats, Priors]:
+def _guess_and_priors(
+    structure: Structure, sample: Patterns, choice: PriorChoice | Priors
+) -> tuple[Floats, Priors]:
     guess, default = first_guess(structure, sample), weak_priors(structure)
     if len(structure.class_names) > 1:
         alone = _fit_each_class_alone(structure, sample)
         guess[[structure.index[slot] for slot in alone]] = list(alone.values())
         default = centred_priors(structure, alone)
-    return guess, {"flat": flat_priors(structure), "paper": paper_priors(structure), "default": default}[
-        choice
-    ]
+    named = {"flat": flat_priors(structure), "paper": paper_priors(structure), "default": default}
+    return guess, named[choice] if isinstance(choice, str) else choice
 
 
 def _fit_each_class_alone(structure: Structure, sample: Patterns) -> dict[Slot, float]:
     """Each parameter's estimate when everyone is in its class; the mean, where classes share it."""
     estimates: dict[Slot, list[float]] = {}
     for group in structure.model.classes:
-        model = replace(structure.model, classes=(replace(group, own_traits=False),), exchangeable=0)
-        single = Structure(model, structure.items)
+        single = Structure(class_alone(structure.model, group), structure.items)
         guess = first_guess(single, sample)
         likelihood = Likelihood(single, sample, choose_points(single, sample, guess), single=True)
         posterior = Posterior(likelihood, weak_priors(single))

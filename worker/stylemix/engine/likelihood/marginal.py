@@ -1,7 +1,7 @@
 """A model's marginal likelihood for a set of answers."""
 
-import threading
 from copy import copy
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,14 +9,16 @@ import numpy as np
 from stylemix.engine.arrays import Floats, Integers
 from stylemix.engine.likelihood.kernel.lanes import LANES
 from stylemix.engine.likelihood.kernel.marginal import log_likelihood
-from stylemix.engine.likelihood.kernel.records import Blocks, Layout, Posteriors, Terms, Workspace
+from stylemix.engine.likelihood.kernel.records import STATE, Blocks, Layout, Posteriors, Terms, Workspace
 from stylemix.engine.likelihood.layout import SWEEPS, lay_out
 from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.likelihood.threads import in_threads
 from stylemix.engine.models import coding
 from stylemix.engine.models.declaration import INTERIOR
 from stylemix.engine.models.structure import Structure
 
-_NO_GRADIENT = np.empty(0)
+# A part of about this cost takes a millisecond, which is worth handing to a thread.
+_PART_COST, _MOST_PARTS = 4e7, 8
 
 
 class ClassPosteriors(NamedTuple):
@@ -39,7 +41,7 @@ class ComponentPosteriors(NamedTuple):
 
 
 class Likelihood:
-    """Log-likelihoods are on the scale of the answers. Safe to call from several threads.
+    """Log-likelihoods are on the scale of the answers.
 
     `points` is (classes, traits) even grid sizes. `single` precision is enough for searching and
     sampling; continuous answers are always worked in double. Unless it is `for_anyone`, the work is
@@ -68,7 +70,14 @@ class Likelihood:
         present = np.bitwise_or.reduce(bits, axis=2)
         none = np.empty((0, 0, LANES))
         self._blocks = Blocks(bits, present, _in_blocks(positions), weights, none, none)
-        self._scratches: dict[int, tuple[Workspace, Posteriors]] = {}
+        unwanted = np.empty((0, 0, 0, LANES))
+        self._out = Posteriors(_zeros(len(weights)), none, unwanted, unwanted)
+        count = min(2 ** int(np.log2(max(self.cost / _PART_COST, 1))), _MOST_PARTS, len(weights))
+        edges, real = (
+            np.linspace(0, len(weights), count + 1).astype(int),
+            np.float32 if self.single else float,
+        )
+        self._parts = [(slice(*span), _workspace(self._layout, real)) for span in pairwise(edges)]
 
     @property
     def cost(self) -> int:
@@ -90,31 +99,35 @@ class Likelihood:
         changed._blocks = self._blocks._replace(shifts=_in_blocks(shifts))
         return changed
 
+    def with_another_sweep(self) -> Self:
+        """The likelihood one step nearer to expectation propagation's fixed point, where that is used."""
+        changed, components = copy(self), self._layout.components.copy()
+        components["sweeps"] += components["sweeps"] > 1
+        changed._layout = self._layout._replace(components=components)
+        return changed
+
     def value_and_gradient(self, theta: Floats) -> tuple[float, Floats]:
-        gradient = np.zeros(theta.size)
-        work, out = self._scratch()
-        value = log_likelihood(theta, 1.0, self._layout, self._blocks, work, out, gradient)
+        value, gradient = self._evaluate(theta, 1.0, self._out, theta.size)
         return value + self._total_stretch, gradient
 
     def last_pointwise(self) -> Floats:
-        """Each pattern's log-likelihood in this thread's latest evaluation."""
-        return np.asarray(self._scratch()[1].log_likelihood.ravel()[: len(self.patterns)] + self.log_stretch)
+        """Each pattern's log-likelihood in the latest evaluation."""
+        return np.asarray(self._out.log_likelihood.ravel()[: len(self.patterns)] + self.log_stretch)
 
     def pointwise(self, theta: Floats, power: float = 1.0) -> Floats:
         """Each pattern's log-likelihood, with the likelihood given class and traits raised to `power`."""
-        log_likelihood(theta, power, self._layout, self._blocks, *self._scratch(), _NO_GRADIENT)
+        self._evaluate(theta, power, self._out)
         return self.last_pointwise() + (power - 1) * self.log_stretch
 
     def value(self, theta: Floats) -> float:
         return float(self.patterns.weights @ self.pointwise(theta))
 
     def components(self, theta: Floats, whole: bool = False) -> ComponentPosteriors:
-        work, out = self._scratch()
         components, blocks = self._layout.components, len(self._blocks.weights)
         shape = blocks, len(components), len(self.structure.traits), LANES
         second = np.empty((*shape[:2], shape[2] ** (2 if whole else 1), LANES))
-        out = Posteriors(out.log_likelihood, np.empty((*shape[:2], LANES)), np.empty(shape), second)
-        log_likelihood(theta, 1.0, self._layout, self._blocks, work, out, _NO_GRADIENT)
+        out = Posteriors(self._out.log_likelihood, np.empty((*shape[:2], LANES)), np.empty(shape), second)
+        self._evaluate(theta, 1.0, out)
         chance, means, variances = (
             np.moveaxis(part, -1, 1).reshape(-1, *part.shape[1:-1])[: len(self.patterns)] for part in out[1:]
         )
@@ -134,13 +147,24 @@ class Likelihood:
         )
         return ClassPosteriors(membership, first, second - first**2, precision)
 
-    def _scratch(self) -> tuple[Workspace, Posteriors]:
-        # Not threading.local, which is emptied between the calls that nutpie makes from its own threads.
-        if (thread := threading.get_ident()) not in self._scratches:
-            unwanted = np.empty((0, 0, 0, LANES))
-            out = Posteriors(_zeros(len(self._blocks.weights)), np.empty((0, 0, LANES)), unwanted, unwanted)
-            self._scratches[thread] = _workspace(self._layout, np.float32 if self.single else np.float64), out
-        return self._scratches[thread]
+    def _evaluate(
+        self, theta: Floats, power: float, out: Posteriors, slopes: int = 0
+    ) -> tuple[float, Floats]:
+        """The sum, and its gradient if that has a size, `slopes`."""
+
+        def of_part(part: tuple[slice, Workspace]) -> tuple[float, Floats]:
+            (rows, work), blocks, own, gradient = part, self._blocks, out, np.zeros(slopes)
+            if len(self._parts) > 1:
+                blocks, own = (
+                    Blocks(*(each[rows] for each in blocks)),
+                    Posteriors(*(each[rows] for each in out)),
+                )
+            return log_likelihood(theta, power, self._layout, blocks, work, own, gradient), gradient
+
+        (value, gradient), *others = in_threads(of_part, self._parts)
+        for more, added in others:
+            value, gradient = value + more, gradient + added
+        return value, gradient
 
 
 def _positions(structure: Structure, values: Floats, categories: Integers) -> tuple[Floats, Floats]:
@@ -179,6 +203,7 @@ def _workspace(layout: Layout, real: Any) -> Workspace:
     return Workspace(
         terms=Terms(np.zeros((len(layout.features), 4)), _zeros(tables)),
         d_terms=Terms(np.zeros((len(layout.features), 4)), _zeros(tables)),
+        coefficients=np.zeros((len(layout.features), 4), real),
         tables=_zeros(tables, dtype=real).ravel(),
         t_grid=_zeros(chunks),
         u_grid=_zeros(chunks),
@@ -186,7 +211,7 @@ def _workspace(layout: Layout, real: Any) -> Workspace:
         log_priors=np.zeros(components),
         d_log_priors=np.zeros(components),
         active=np.zeros(len(layout.rows), np.int64),
-        active_count=np.zeros(len(sites), np.int64),
+        states=np.zeros(len(sites), STATE),
         indicators=_zeros(len(layout.rows), dtype=real),
         tabled=_zeros(points, dtype=real),
         density=_zeros(points, dtype=real),

@@ -27,8 +27,10 @@ class Patterns:
     @classmethod
     def merge(cls, values: Floats, weights: Floats | None = None) -> Self:
         missing = np.isnan(values)
-        # Complete rows come first, so that most blocks need no tables for missing answers.
-        keys = np.column_stack([missing.sum(axis=1), np.where(missing, -np.inf, values + 0)]).astype(">f4")
+        # Complete rows come first, so that most blocks need no tables for missing answers. Then come like
+        # habits, so that a block's styles lie on a small part of the grid.
+        parts = [missing.any(axis=1), *_habits(values), np.where(missing, -np.inf, values + 0)]
+        keys = np.column_stack(parts).astype(">f4")
         rows = np.ascontiguousarray(keys).view(f"V{keys.shape[1] * 4}").ravel()
         _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
         scaled = np.ones(len(values)) if weights is None else weights * (weights.sum() / (weights @ weights))
@@ -63,3 +65,10 @@ class Patterns:
 
     def pieces(self, size: int) -> list[Self]:
         return [self.take(slice(start, start + size)) for start in range(0, len(self), size)]
+
+
+def _habits(values: Floats) -> tuple[Floats, Floats]:
+    """The part of each row's answers at the ends, in twelfths, and the number in the middle."""
+    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    ends = ((values == low) | (values == high)).mean(axis=1, dtype=np.float32)
+    return np.round(12 * ends), (values - low == high - values).sum(axis=1, dtype=np.float32)

@@ -112,3 +112,11 @@ def with_uneven_traits(model: Model) -> Model:
         title=f"{model.title}, with a trait that is not normal",
         classes=classes,
     )
+
+
+def class_alone(mixture: Model, group: RespondentClass) -> Model:
+    """The one-class model in which everyone answers as this class does."""
+    classes = (replace(group, own_traits=False),)
+    return replace(
+        mixture, title=f"One class, like {group.name}", claim="degree", classes=classes, exchangeable=0
+    )

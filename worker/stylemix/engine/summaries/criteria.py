@@ -40,14 +40,13 @@ def posterior_criteria(likelihood: Likelihood, all_draws: Floats, scores: Scores
     """DIC, WAIC and PSIS-LOO by respondent, from (draws, theta)."""
     structure, patterns = likelihood.structure, likelihood.patterns
     draws = thin(all_draws, int(np.clip(_MOST_COST / likelihood.cost, _FEWEST_DRAWS, _MOST_DRAWS)))
-    centre = all_draws.mean(axis=0)
-    centre[structure.log_shares] = np.log(np.exp(all_draws[:, structure.log_shares]).mean(axis=0))
+    centre = posterior_mean(structure, all_draws)
     pieces = [_summarise(structure, piece, likelihood.points, draws) for piece in patterns.pieces(_PIECE)]
     marginal, given_mean, given_variance = sum(totals for totals, _ in pieces)  # type: ignore[misc]
     fit, waic_penalty, loo_fit, shapes = np.concatenate([each for _, each in pieces], axis=1)
 
     mean_deviance = -2 * marginal.mean()
-    marginal_penalty = mean_deviance + 2 * likelihood.value(centre)
+    marginal_penalty = mean_deviance + 2 * Likelihood(structure, patterns, likelihood.points).value(centre)
     people = People(scores.membership.argmax(axis=1), scores.traits, scores.precision)
     plug_in = -2 * patterns.weights @ conditional_log_likelihood(structure, centre, people, patterns.values)
     given_deviance = -2 * given_mean.mean()
@@ -77,6 +76,13 @@ def predictive(log_densities: Floats, weights: Floats, squared_weights: Floats) 
     size = weights.sum() ** 2 / squared_weights.sum()
     variance = squared_weights @ centred**2 * size / (size - 1)
     return Predictive(value=-2 * weights @ log_densities, se=2 * np.sqrt(variance))
+
+
+def posterior_mean(structure: Structure, draws: Floats) -> Floats:
+    """Of (draws, theta), with the mean of the shares themselves."""
+    mean: Floats = draws.mean(axis=0)
+    mean[structure.log_shares] = np.log(np.exp(draws[:, structure.log_shares]).mean(axis=0))
+    return mean
 
 
 def thin(draws: Floats, size: int) -> Floats:

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from stylemix.engine.likelihood.kernel.families import fill_terms, pull_back_terms
 from stylemix.engine.likelihood.kernel.gaussians import load_gaussian, marginal
 from stylemix.engine.likelihood.kernel.lanes import (
@@ -21,13 +23,14 @@ from stylemix.engine.likelihood.kernel.lanes import (
 from stylemix.engine.likelihood.kernel.propagation import integrate_traits, pull_back_traits
 from stylemix.engine.likelihood.kernel.records import Blocks, Layout, Posteriors, Workspace
 from stylemix.engine.likelihood.kernel.sites import (
+    find_rows,
     pull_back_features,
     pull_back_tables,
     sum_features,
-    sum_tables,
 )
 
 _CLOSEST = 0.97
+_QUANTUM = 2.0**-16
 
 
 @entry_point
@@ -59,7 +62,31 @@ def log_likelihood(
     if len(gradient):
         pull_back_terms(theta, layout, work, gradient)
         _pull_back_priors(theta, layout, work, gradient)
+        result += _lost_in_rounding(work)
     return result
+
+
+@compiled
+def _rounded(term: float, work: Workspace) -> float:
+    """All respondents share the terms, so in single precision their rounding errors would add up, and stall
+    a large fit. Multiples of `_QUANTUM` add exactly, and what they lose can be put back."""
+    return float(np.rint(term / _QUANTUM) * _QUANTUM) if work.tables.itemsize == 4 else term
+
+
+@compiled
+def _lost_in_rounding(work: Workspace) -> float:
+    lost, terms, slopes = 0.0, work.terms, work.d_terms
+    for at in range(len(terms.coefficients)):
+        for term in range(4):
+            lost += (terms.coefficients[at, term] - work.coefficients[at, term]) * slopes.coefficients[
+                at, term
+            ]
+    for chunk in range(len(terms.tables)):
+        for lane in range(LANES):
+            lost += (terms.tables[chunk, lane] - work.tables[chunk * LANES + lane]) * slopes.tables[
+                chunk, lane
+            ]
+    return lost
 
 
 @compiled
@@ -77,12 +104,12 @@ def _prepare(theta: Array, power: float, layout: Layout, work: Workspace) -> Non
     fill_terms(theta, layout, work)
     for at in range(len(layout.features)):
         for term in range(4):
-            work.terms.coefficients[at, term] *= power
+            work.coefficients[at, term] = _rounded(power * work.terms.coefficients[at, term], work)
             work.d_terms.coefficients[at, term] = 0.0
     for chunk in range(len(work.terms.tables)):
         store(work.d_terms.tables, chunk, 0.0)
         for lane in range(LANES):
-            work.tables[chunk * LANES + lane] = power * work.terms.tables[chunk, lane]
+            work.tables[chunk * LANES + lane] = _rounded(power * work.terms.tables[chunk, lane], work)
 
     # The levels of a heavy-tailed class's precision w have the weights of Gamma(df / 2, df / 2).
     mass = 0.0
@@ -127,7 +154,7 @@ def _weigh_components(theta: Array, layout: Layout, blocks: Blocks, block: int, 
             joint += load(blocks.log_odds, (block, component.group))
         for site in range(component.first_site, component.end_site):
             joint += sum_features(site, layout, blocks, block, work)
-            sum_tables(site, layout, blocks, block, work)
+            find_rows(site, layout, blocks, block, work)
         joint += integrate_traits(index, theta, layout, blocks.shifts, block, work)
         store(work.membership, index, joint)
         peak = maximum(joint, peak)

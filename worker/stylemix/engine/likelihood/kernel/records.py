@@ -41,6 +41,9 @@ FEATURE = _record("item mask power intercept", "t_rise u_rise")
 ROW = _record("item mask")
 # A node's table goes into this row of its site, with this sign.
 USE = _record("row", "sign")
+# A site's work on the present block: how many of its rows occur, the lines of its grid (values of u) whose
+# tables have been summed, and those on which the posterior lies.
+STATE = _record("rows first_summed end_summed first_line end_line")
 
 
 class Layout(NamedTuple):
@@ -88,6 +91,7 @@ class Workspace(NamedTuple):
 
     terms: Terms
     d_terms: Terms
+    coefficients: Array  # * terms.coefficients
     tables: Array  # * terms.tables, flat
     t_grid: Array  # (chunks, LANES)
     u_grid: Array
@@ -95,7 +99,7 @@ class Workspace(NamedTuple):
     log_priors: Array  # (components,)
     d_log_priors: Array
     active: Array  # (rows,) the rows that occur in this block, from each site's first_row
-    active_count: Array  # (sites,)
+    states: Array  # (sites,) of STATE
     indicators: Array  # * (rows, LANES) their x
     tabled: Array  # * (points, LANES) the sum of the tables
     density: Array  # * (points, LANES) the unnormalised posterior on the grid

@@ -21,6 +21,9 @@ from stylemix.engine.likelihood.kernel.lanes import (
 )
 from stylemix.engine.likelihood.kernel.records import Blocks, Layout, Workspace
 
+# How far below the peak a grid's last line lies, in log density. The next would be about twice as far.
+_DEPTH_SINGLE, _DEPTH_DOUBLE = 9.0, 14.0
+
 
 @inlined
 def _feature(feature: Array, blocks: Blocks, block: int, example: Array) -> Lanes:
@@ -33,7 +36,7 @@ def _feature(feature: Array, blocks: Blocks, block: int, example: Array) -> Lane
 @compiled
 def sum_features(index: int, layout: Layout, blocks: Blocks, block: int, work: Workspace) -> Lanes:
     """Return the features' constant part, and leave the part in the traits in `work.polynomial`."""
-    site, coefficients = layout.sites[index], work.terms.coefficients
+    site, coefficients = layout.sites[index], work.coefficients
     constant = t = u = tt = like(0.0, work.density)
     for at in range(site.first_feature, site.end_feature):
         x = _feature(layout.features[at], blocks, block, work.density)
@@ -49,8 +52,8 @@ def sum_features(index: int, layout: Layout, blocks: Blocks, block: int, work: W
 
 
 @compiled
-def sum_tables(index: int, layout: Layout, blocks: Blocks, block: int, work: Workspace) -> None:
-    """Fill the site's part of `work.tabled`, unless row 0 is the only row in this block."""
+def find_rows(index: int, layout: Layout, blocks: Blocks, block: int, work: Workspace) -> None:
+    """Note which of the site's rows occur in this block, and to whom they apply."""
     site = layout.sites[index]
     end = site.first_row
     for at in range(site.first_row, site.end_row):
@@ -59,20 +62,68 @@ def sum_tables(index: int, layout: Layout, blocks: Blocks, block: int, work: Wor
             work.active[end] = (site.first_table + (1 + at - site.first_row) * site.chunks) * LANES
             store(work.indicators, end, matches(blocks.categories, (block, row.item), row.mask, work.density))
             end += 1
-    work.active_count[index] = end - site.first_row
-    if end == site.first_row:
-        return
-    # Two points at a time, so that each row is loaded half as often. Grids have an even size.
+    state = work.states[index]
+    state.rows = end - site.first_row
+    state.first_summed = state.end_summed = site.u_points // 2
+
+
+@inlined
+def _sum_tables(site: Array, rows: int, line: int, work: Workspace) -> None:
+    # Two points at a time, so that each row is loaded half as often. Lines have an even size.
     base = site.first_table * LANES
-    for point in range(0, site.t_points * site.u_points, 2):
+    for point in range(line * site.t_points, (line + 1) * site.t_points, 2):
         first = like(work.tables[base + point], work.density)
         second = like(work.tables[base + point + 1], work.density)
-        for at in range(site.first_row, end):
+        for at in range(site.first_row, site.first_row + rows):
             x, table = load(work.indicators, at), work.active[at] + point
             first += work.tables[table] * x
             second += work.tables[table + 1] * x
         store(work.tabled, site.first_point + point, first)
         store(work.tabled, site.first_point + point + 1, second)
+
+
+@inlined
+def _fill_line(site: Array, state: Array, line: int, factor: Gaussian, work: Workspace) -> Lanes:
+    """Put the log density along one value of u in `work.density`, and return its highest."""
+    if state.rows and not state.first_summed <= line < state.end_summed:
+        _sum_tables(site, state.rows, line, work)
+        state.first_summed, state.end_summed = min(state.first_summed, line), max(state.end_summed, line + 1)
+    t_first, t_step, u_first, u_step = _axes(site, work)
+    u, base, varies = u_first + line * u_step, site.first_table * LANES, state.rows > 0
+    highest, curvature = like(-1e30, work.density), like(-0.5 * factor.tt, work.density)
+    slope = like(factor.t - u * factor.tu, work.density)
+    level = like(u * (factor.u - 0.5 * u * factor.uu), work.density)
+    for along in range(site.t_points):
+        t, point = t_first + along * t_step, line * site.t_points + along
+        value = level + t * (slope + t * curvature)
+        if varies:
+            value += load(work.tabled, site.first_point + point)
+        else:
+            value += work.tables[base + point]
+        store(work.density, site.first_point + point, value)
+        highest = maximum(highest, value)
+    return highest
+
+
+@inlined
+def _fill_lines(site: Array, state: Array, factor: Gaussian, work: Workspace) -> Lanes:
+    """Work outwards from the middle line, and return the peak.
+
+    The log density is concave, so once it is far below everyone's peak the further lines hold nothing.
+    """
+    peak, middle = like(-1e30, work.density), site.u_points // 2
+    depth = _DEPTH_SINGLE if work.density.itemsize == 4 else _DEPTH_DOUBLE
+    state.first_line, state.end_line = middle, middle
+    for way in range(1, -2, -2):
+        line = middle if way > 0 else middle - 1
+        while 0 <= line < site.u_points:
+            highest = _fill_line(site, state, line, factor, work)
+            peak = maximum(peak, highest)
+            state.first_line, state.end_line = min(state.first_line, line), max(state.end_line, line + 1)
+            if site.u_points == 1 or total(maximum(highest - peak + depth, 0.0)) == 0:
+                break
+            line += way
+    return peak
 
 
 @compiled
@@ -81,28 +132,12 @@ def tilt(index: int, site: Array, factor: Gaussian, work: Workspace) -> tuple[Ga
 
     Returns the moments, then `peak` and `area`: the integral over (2 pi)^(traits / 2) is area * exp(peak).
     """
-    t_first, t_step = work.t_grid[site.first_chunk, 0], _spacing(work.t_grid, site, 1)
-    u_first = work.u_grid[site.first_chunk, 0]
-    u_step = _spacing(work.u_grid, site, site.t_points) if site.u_points > 1 else 0.0
-    varies, base = work.active_count[index] > 0, site.first_table * LANES
-
-    peak, curvature = like(-1e30, work.density), like(-0.5 * factor.tt, work.density)
-    for line in range(site.u_points):
-        u = u_first + line * u_step
-        slope = like(factor.t - u * factor.tu, work.density)
-        level = like(u * (factor.u - 0.5 * u * factor.uu), work.density)
-        for along in range(site.t_points):
-            t, point = t_first + along * t_step, line * site.t_points + along
-            value = level + t * (slope + t * curvature)
-            if varies:
-                value += load(work.tabled, site.first_point + point)
-            else:
-                value += work.tables[base + point]
-            store(work.density, site.first_point + point, value)
-            peak = maximum(peak, value)
+    t_first, t_step, u_first, u_step = _axes(site, work)
+    state = work.states[index]
+    peak = _fill_lines(site, state, factor, work)
 
     mass = sum_t = sum_u = sum_tt = sum_tu = sum_uu = like(0.0, work.density)
-    for line in range(site.u_points):
+    for line in range(state.first_line, state.end_line):
         line_mass = line_t = line_tt = like(0.0, work.density)
         for along in range(site.t_points):
             t, at = t_first + along * t_step, site.first_point + line * site.t_points + along
@@ -135,8 +170,12 @@ def tilt(index: int, site: Array, factor: Gaussian, work: Workspace) -> tuple[Ga
 
 
 @inlined
-def _spacing(grid: Array, site: Array, apart: int) -> float:
-    return float(grid[site.first_chunk + apart // LANES, apart % LANES] - grid[site.first_chunk, 0])
+def _axes(site: Array, work: Workspace) -> tuple[float, float, float, float]:
+    """The first value of t and its step, then the same of u."""
+    chunk, apart = site.first_chunk, site.t_points if site.u_points > 1 else 0
+    t_first, u_first = work.t_grid[chunk, 0], work.u_grid[chunk, 0]
+    u_next = work.u_grid[chunk + apart // LANES, apart % LANES]
+    return t_first, work.t_grid[chunk, 1] - t_first, u_first, u_next - u_first
 
 
 @compiled
@@ -162,15 +201,16 @@ def pull_back_features(
 def pull_back_tables(index: int, site: Array, weight: Lanes, work: Workspace) -> None:
     """A table's gradient is the posterior mass, at each grid point, of those to whom its row applies."""
     scale = like(weight / load(work.mass, index), work.density)
-    for point in range(site.t_points * site.u_points):
+    state = work.states[index]
+    for point in range(state.first_line * site.t_points, state.end_line * site.t_points):
         mass = scale * load(work.density, site.first_point + point)
         chunk, lane = point // LANES, point % LANES
         everyone = total(mass)
         # Most of a two-trait grid lies where no one in the block does.
-        if everyone < 1e-9:
+        if everyone < (1e-5 if work.density.itemsize == 4 else 1e-9):
             continue
         work.d_terms.tables[site.first_table + chunk, lane] += everyone
-        for at in range(site.first_row, site.first_row + work.active_count[index]):
+        for at in range(site.first_row, site.first_row + state.rows):
             work.d_terms.tables[work.active[at] // LANES + chunk, lane] += total(
                 mass * load(work.indicators, at)
             )

@@ -1,0 +1,92 @@
+"""Simulation-based calibration of the search and the sampler (Talts et al. 2018).
+
+python -m benchmarks.calibration [--runs 200] [--processes 2]
+
+Parameters are drawn from a fixed prior, and answers from them. If the posterior is right, the truth's rank
+among its draws is uniform, for every parameter and for the log-likelihood.
+"""
+
+from benchmarks.studies import print_table, run_study  # isort: skip
+import numpy as np
+from scipy import stats
+
+from benchmarks import recovery
+from stylemix.analysis.run import warm_up
+from stylemix.engine.estimation.labels import by_falling_share
+from stylemix.engine.estimation.posterior import Posterior
+from stylemix.engine.estimation.priors import centred_priors
+from stylemix.engine.estimation.sampling import sample
+from stylemix.engine.estimation.search import find_modes
+from stylemix.engine.likelihood.marginal import Likelihood
+from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.conditional import draw_answers, draw_people
+from stylemix.engine.summaries.criteria import thin
+from stylemix.engine.summaries.quantities import Quantities
+
+KEYS = "extreme-mixture", "midpoint-mixture", "crm-mixture-2"
+RESPONDENTS, ITEMS, DRAWS, BINS = 320, 6, 99, 10
+
+
+def fixed_prior(key):
+    """The default priors' spreads round fixed centres. Numbered classes get the same ones."""
+    if key == "crm-mixture-2":
+        structure = recovery.slider_design()[0]
+        centres = [0.0 if slot.kind == "intercept" else 1.0 for slot in structure.slots]
+    else:
+        structure, centres = recovery.likert_design(key, ITEMS, 1, seed=1)
+    priors = centred_priors(structure, dict(zip(structure.slots, centres, strict=False)))
+    return structure, priors._replace(concentration=np.full(2, 3.0))
+
+
+def draw_from(structure, priors, rng):
+    values = (
+        *rng.lognormal(priors.log_centres, priors.log_spreads),
+        *rng.normal(priors.centres, priors.spreads),
+    )
+    correlations = np.eye(len(structure.traits))
+    if structure.correlated == 2:
+        partial = 2 * rng.beta(priors.partial_shapes, priors.partial_shapes) - 1
+        correlations[[0, 1], [1, 0]] = priors.partial_limits * partial
+    shares = rng.dirichlet(priors.concentration)
+    return structure.pack(dict(zip(structure.slots, values, strict=True)), shares, correlations)
+
+
+def run(key, seed):
+    warm_up()
+    (structure, priors), rng = fixed_prior(key), np.random.default_rng(seed)
+    truth, quantities = draw_from(structure, priors, rng), Quantities(structure)
+    patterns = Patterns.merge(
+        draw_answers(structure, truth, draw_people(structure, truth, RESPONDENTS, rng), rng)
+    )
+    modes = find_modes(structure, patterns, priors, rng)
+    likelihood = Likelihood(structure, patterns, modes.points, single=True)
+    chains = sample(Posterior(likelihood, priors), modes.free, quantities, rng)
+    thetas = [truth, *thin(chains.theta.reshape(-1, structure.size), DRAWS)]
+    if structure.model.exchangeable:
+        thetas = [by_falling_share(structure, theta) for theta in thetas]
+    columns = [
+        *range(structure.log_shares.start + 1),
+        *[structure.correlations.start + 1] * (structure.correlated - 1),
+    ]
+    values = np.array([[*theta[columns], likelihood.value(theta)] for theta in thetas])
+    return {"ranks": (values[1:] < values[0]).sum(axis=0).tolist(), "converged": chains.convergence.reached}
+
+
+def least_p(ranks):
+    """Of a test of uniformity for each column of (runs, quantities), after Bonferroni's correction."""
+    counts = [np.bincount(column * BINS // (DRAWS + 1), minlength=BINS) for column in ranks.T]
+    return min(stats.chisquare(counts, axis=1).pvalue.min() * len(counts), 1)
+
+
+def main():
+    rows = []
+    for key, runs in run_study("calibration", KEYS, run, runs=200).items():
+        ranks = np.array([entry["ranks"] for entry in runs])
+        inside = (f"{np.mean((ranks >= tail) & (ranks <= DRAWS - tail)):.3f}" for tail in (25, 5))
+        converged = sum(entry["converged"] for entry in runs)
+        rows.append([f"`{key}`", len(runs), converged, ranks.shape[1], f"{least_p(ranks):.2f}", *inside])
+    print_table(["Model", "Runs", "Converged", "Quantities", "Least p", "In 50%", "In 90%"], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from benchmarks import calibration
+from stylemix.engine.estimation.hamiltonian import Chain
+from stylemix.engine.estimation.posterior import Posterior, to_free
+from stylemix.engine.estimation.priors import weak_priors
+from stylemix.engine.estimation.sampling import settled
+from stylemix.engine.likelihood.marginal import Likelihood
+from stylemix.engine.likelihood.patterns import Patterns
+from tests.engine.cases import grid_of, likert, simulated
+
+
+def chain_on(log_density, size):
+    chain = Chain(log_density, np.zeros(size), np.eye(size), np.zeros(size), np.random.default_rng(0))
+    chain.warm_up((15, 25, 50, 30))
+    return chain
+
+
+@pytest.mark.parametrize("goes_far", [False, True])
+def test_draws_are_exact_far_from_a_normal(goes_far):
+    shapes = np.array([0.5, 2.0, 30.0])
+    chain = chain_on(lambda x: (shapes @ x - np.exp(x).sum(), shapes - np.exp(x)), 3)
+    chain.goes_far = goes_far
+    draws = np.array([chain.draw().free for _ in range(12_000)])[::6]
+    for column, shape in zip(draws.T, shapes, strict=True):
+        assert stats.kstest(column, stats.loggamma(shape).cdf).pvalue > 0.001
+
+
+def test_a_normal_in_another_place_takes_one_gradient_a_draw():
+    means, sds = np.linspace(-2, 2, 200), np.geomspace(0.5, 2, 200)
+    chain = chain_on(lambda x: (-(((x - means) / sds) ** 2).sum() / 2, (means - x) / sds**2), 200)
+    before = chain.gradients
+    scores = (np.array([chain.draw().free for _ in range(500)]) - means) / sds
+    assert chain.gradients - before == 500
+    assert (scores.mean(), scores.std()) == pytest.approx((0, 1), abs=0.02)
+
+
+def test_a_wall_counts_as_a_divergence_and_is_never_crossed():
+    chain = chain_on(lambda x: (-x @ x / 2, -x) if x[0] < 1 else (-np.inf, 0 * x), 2)
+    draws = [chain.draw() for _ in range(300)]
+    assert max(draw.free[0] for draw in draws) < 1
+    assert any(draw.diverged for draw in draws)
+
+
+def test_sweeps_are_added_until_the_gradient_is_true_to_the_density():
+    structure, theta, values = simulated("blended-tree", likert(5, 5, "abc"), respondents=200, missing=0)
+    patterns, free = Patterns.merge(values), to_free(structure, theta)
+    patterns.weights[:] *= 500
+    usual = Posterior(Likelihood(structure, patterns, grid_of(structure, 40)), weak_priors(structure))
+    # About the posterior SDs of so many respondents.
+    root = 0.01 * np.eye(free.size)
+    directions = np.random.default_rng(0).normal(size=(5, free.size)) @ root
+
+    def error(posterior):
+        slopes = [(posterior(free + 1e-3 * d)[0] - posterior(free - 1e-3 * d)[0]) / 2e-3 for d in directions]
+        return abs(directions @ posterior(free)[1] - slopes).max()
+
+    assert error(usual) > 1
+    assert error(settled(usual, free, root)) < 0.3
+
+
+@pytest.mark.parametrize("key", calibration.KEYS)
+def test_the_truth_is_a_typical_draw_in_a_few_runs(key):
+    ranks = np.array([calibration.run(key, seed)["ranks"] for seed in range(5)])
+    assert np.mean((ranks >= 5) & (ranks < 95)) == pytest.approx(0.9, abs=0.06)
+    assert np.mean((ranks >= 25) & (ranks < 75)) == pytest.approx(0.5, abs=0.1)

@@ -1,20 +1,24 @@
 """From request to result on a warm laptop server, by REST.
 
-python -m benchmarks.budgets [small] [ecr] [large]
+python -m benchmarks.budgets [usual] [big_five] [growth] [million] [cores] [start]
 """
 
+import json
 import subprocess
-import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.studies import SHARED, print_table  # isort: skip
+from benchmarks.studies import SHARED, print_table, run_parts  # isort: skip
+import psutil
+
 from benchmarks.codebooks import CODEBOOKS
 from stylemix.analysis.examples import simulate_survey
-from tests.serving import STYLEMIX, serve
+from tests.serving import STYLEMIX, run, serve, wait_for
 
 ECR = "likert/ecr_5pt_1000.csv"
+MIXTURE = "midpoint-mixture"
 
 
 def simulated(model, respondents, items, scales=1, **choices):
@@ -22,18 +26,22 @@ def simulated(model, respondents, items, scales=1, **choices):
     return survey.csv, survey.spec.model_dump(mode="json") | choices
 
 
-CASES = {
-    "small": ("1,000 × 15, default", lambda: simulated("extreme-mixture", 1000, 15)),
-    "ecr": ("ECR, 1,000 × 36, default", lambda: ((SHARED / "data" / ECR).read_bytes(), CODEBOOKS[ECR])),
-    "large": (
-        "100,000 × 36, `midpoint-mixture`",
-        lambda: simulated("midpoint-mixture", 100_000, 36, 2, models=["midpoint-mixture"]),
-    ),
-}
+def public(name):
+    return (SHARED / "data" / name).read_bytes(), CODEBOOKS[name]
+
+
+@contextmanager
+def warm_server():
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serve(Path(folder), slots=len(psutil.Process().cpu_affinity())) as server,
+    ):
+        timed(server, *simulated("gpcm", 200, 5, method="ml"))
+        yield server
 
 
 def timed(server, csv, spec):
-    """Seconds to the first verdict and to the end, the slowest results page, and a process's peak memory."""
+    """Seconds to the first verdict and to the end, the slowest results page, and the peak memory of all."""
     client = server.client
     dataset = client.post("/api/v1/datasets", files={"file": ("survey.csv", csv)}).json()
     started, first, memory = time.perf_counter(), None, 0
@@ -41,7 +49,9 @@ def timed(server, csv, spec):
     while client.get(f"/api/v1/analyses/{analysis}").json()["state"] in ("queued", "running"):
         if first is None and client.get(f"/api/v1/analyses/{analysis}/files/result.json").is_success:
             first = time.perf_counter() - started
-        memory = max(memory, *(child.memory_info().rss for child in server.process.children()))
+        memory = max(
+            memory, sum(each.memory_info().rss for each in (server.process, *server.process.children()))
+        )
         time.sleep(0.25)
     whole = time.perf_counter() - started
     models = client.get(f"/api/v1/analyses/{analysis}/result").json()["models"].values()
@@ -50,18 +60,59 @@ def timed(server, csv, spec):
         client.get(f"/analyses/{analysis}{tab}").raise_for_status().elapsed.total_seconds() for tab in tabs
     )
     converged = f"{sum(model['diagnostics']['converged'] for model in models)} of {len(models)}"
-    return f"{first or whole:.1f}", f"{whole:.0f}", converged, f"{1000 * page:.0f}", f"{memory / 1e9:.1f}"
+    return f"{first or whole:.1f}", f"{whole:.1f}", converged, f"{1000 * page:.0f}", f"{memory / 1e9:.1f}"
 
 
-def main():
-    started = time.perf_counter()
-    subprocess.run([STYLEMIX, "--help"], capture_output=True, check=True)
-    print(f"`stylemix --help` takes {time.perf_counter() - started:.2f} s.\n")
-    with tempfile.TemporaryDirectory() as folder, serve(Path(folder), slots=2) as server:
-        timed(server, *simulated("gpcm", 200, 5, method="ml"))
-        rows = [[CASES[name][0], *timed(server, *CASES[name][1]())] for name in sys.argv[1:] or CASES]
+def print_timed(cases):
+    with warm_server() as server:
+        rows = [[name, *timed(server, *survey)] for name, survey in cases.items()]
     print_table(["Analysis", "First verdict, s", "All done, s", "Converged", "Slowest page, ms", "GB"], rows)
 
 
+def usual():
+    print_timed({"1,000 × 15": simulated("extreme-mixture", 1000, 15), "ECR, 1,000 × 36": public(ECR)})
+
+
+def big_five():
+    print_timed({"Big Five, 13,999 × 50": public("likert/big5_5pt.csv")})
+
+
+def growth():
+    sizes = (2000, 20), (2000, 200), (10_000, 36), (100_000, 36)
+    print_timed({f"{n:,} × {k}": simulated(MIXTURE, n, k, 2, models=[MIXTURE]) for n, k in sizes})
+
+
+def million():
+    print_timed({"1,000,000 × 36, `ml`": simulated(MIXTURE, 1_000_000, 36, 2, models=[MIXTURE], method="ml")})
+
+
+def cores():
+    """ECR's default analysis on one core and on two. The command's time includes loading and the reports."""
+    (csv, spec), rows, process = public(ECR), [], psutil.Process()
+    usable = process.cpu_affinity()
+    for count in (1, 2):
+        process.cpu_affinity(usable[:count])
+        with warm_server() as server, tempfile.TemporaryDirectory() as folder:
+            by_rest, path = timed(server, csv, spec)[1], Path(folder) / "spec.json"
+            path.write_text(json.dumps(spec))
+            started = time.perf_counter()
+            run(path.parent, "fit", SHARED / "data" / ECR, "--spec", path, "--out", folder).check_returncode()
+            rows.append([count, by_rest, f"{time.perf_counter() - started:.1f}"])
+    process.cpu_affinity(usable)
+    print_table(["Cores", "By REST, s", "By `stylemix fit`, s"], rows)
+
+
+def start():
+    started = time.perf_counter()
+    subprocess.run([STYLEMIX, "--help"], capture_output=True, check=True)
+    print(f"`stylemix --help` takes {time.perf_counter() - started:.2f} s.")
+    started = time.perf_counter()
+    with tempfile.TemporaryDirectory() as folder, serve(Path(folder), XDG_CACHE_HOME=folder) as server:
+        wait_for(lambda: "Preparing the fitting code" in server.client.get("/").text)
+        print(f"On a first start the page is up, and says so, after {time.perf_counter() - started:.1f} s.")
+        wait_for(lambda: "Preparing the fitting code" not in server.client.get("/").text)
+        print(f"The code is ready after {time.perf_counter() - started:.0f} s.\n")
+
+
 if __name__ == "__main__":
-    main()
+    run_parts(usual, big_five, growth, million, cores, start)

@@ -28,14 +28,15 @@ RESPONDENTS, ITEMS, DRAWS, BINS = 320, 6, 99, 10
 
 
 def fixed_prior(key):
-    """The default priors' spreads round fixed centres. Numbered classes get the same ones."""
+    """Independent priors round fixed centres. Numbered classes get the same ones."""
     if key == "crm-mixture-2":
         structure = recovery.slider_design()[0]
         centres = [0.0 if slot.kind == "intercept" else 1.0 for slot in structure.slots]
     else:
         structure, centres = recovery.likert_design(key, ITEMS, 1, seed=1)
     priors = centred_priors(structure, dict(zip(structure.slots, centres, strict=False)))
-    return structure, priors._replace(concentration=np.full(2, 3.0))
+    spreads = {"log_spreads": 0.6 + 0 * priors.log_spreads, "spreads": 1 + 0 * priors.spreads}
+    return structure, priors._replace(concentration=np.full(2, 3.0), leeway=0 * priors.leeway, **spreads)
 
 
 def draw_from(structure, priors, rng):

@@ -1,20 +1,11 @@
 """How often the 95% intervals of group differences and class effects hold the truth.
 
-    .venv/bin/python -m benchmarks.effects runs.jsonl [RUNS] [DESIGN ...]
-
-Each run is appended to the file, and runs that it already has are not repeated.
+python -m benchmarks.effects [--only DESIGN] [--runs 100] [--processes 2]
 """
 
-# ruff: noqa: E402
-from stylemix.analysis.runtime import configure_process
-
-configure_process()
-
-import json
-import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
 
+from benchmarks.studies import run_study  # isort: skip
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -22,13 +13,14 @@ from scipy.special import expit
 from stylemix.analysis.compared_scores import standardised, sum_scores
 from stylemix.analysis.covariate_effects import Study, covariate_effects
 from stylemix.analysis.covariates import terms_of
-from stylemix.engine.effects.draws import from_curvature
+from stylemix.engine.effects.draws import from_curvature, from_posterior
 from stylemix.engine.effects.evidence import SPREAD, Measurement
 from stylemix.engine.estimation.climbing import climb, limits_of
 from stylemix.engine.estimation.curvature import covariance_at
 from stylemix.engine.estimation.posterior import Posterior, to_free
 from stylemix.engine.estimation.priors import flat_priors
-from stylemix.engine.estimation.search import Effort, PriorChoice, find_modes
+from stylemix.engine.estimation.sampling import sample
+from stylemix.engine.estimation.search import find_modes
 from stylemix.engine.likelihood.grid import choose_points
 from stylemix.engine.likelihood.marginal import Likelihood
 from stylemix.engine.likelihood.patterns import Patterns
@@ -37,6 +29,7 @@ from stylemix.engine.models.conditional import People, draw_answers
 from stylemix.engine.models.declaration import Item, Line
 from stylemix.engine.models.designs import draw_parameters
 from stylemix.engine.models.structure import Structure
+from stylemix.engine.summaries.quantities import Quantities
 
 
 @dataclass(frozen=True)
@@ -54,7 +47,7 @@ class Design:
     class_trait: float = 0.0
     numeric: bool = False
     weighted: bool = False
-    priors: PriorChoice = "flat"
+    defaults: bool = False
     categories: int = 5
     items: int = 10
     respondents: int = 800
@@ -64,12 +57,13 @@ DESIGNS = {
     "style only": Design("gpcm-extreme", style=0.8, items=8, respondents=600),
     "class only": Design("midpoint-mixture", odds=2.0, items=20, respondents=1000),
     "class and trait": Design("midpoint-mixture", odds=1.2, trait=0.5, items=20, respondents=1000),
-    "default priors": Design("midpoint-mixture", 1.2, 0.5, priors="default", items=20, respondents=1000),
+    "defaults": Design("midpoint-mixture", 1.2, 0.5, defaults=True, items=20, respondents=1000),
     "number": Design("midpoint-mixture", odds=0.7, trait=0.4, numeric=True, items=20, respondents=1000),
     "linked classes": Design("extreme-mixture", 1.2, 0.5, 0.5, class_trait=0.4, categories=4, items=12),
     "weighted sliders": Design("crm-mixture-2", odds=1.2, trait=0.5, weighted=True, items=8),
     "spread": Design("crm-t", trait=0.5, style=0.5, items=8, respondents=600),
     "loose classes": Design("midpoint-mixture", odds=1.2, trait=0.5),
+    "loose, by default": Design("midpoint-mixture", odds=1.2, trait=0.5, defaults=True),
 }
 # Items are easy to agree with, as most are. Only then does a style move the sum score.
 _AGREEMENT = 1.0
@@ -128,7 +122,7 @@ def truth_of(design: Design) -> dict[str, float]:
 
 
 def run(design: Design, seed: int) -> dict[str, list[float]]:
-    """Each estimate and its interval. The fit is the mode that is reached from the true values."""
+    """Each estimate and its interval. Unless by the `defaults`, the fit is by `ml`, from the true values."""
     structure, theta = parameters_of(design)
     rng = np.random.default_rng([seed, 1])
     x, people = population(design, structure, 2 * design.respondents, rng)
@@ -137,14 +131,18 @@ def run(design: Design, seed: int) -> dict[str, list[float]]:
     values = draw_answers(structure, theta, People(*(part[rows] for part in people)), rng)
     patterns = Patterns.merge(values, weights[rows])
 
-    points = choose_points(structure, patterns, theta)
-    priors = flat_priors(structure)
-    if design.priors != "flat":
-        priors = find_modes(structure, patterns, design.priors, rng, Effort(1, 1)).priors
-    posterior = Posterior(Likelihood(structure, patterns, points), priors)
-    mode = climb(posterior, limits_of(structure, patterns), to_free(structure, theta), 1e-5).free
+    if design.defaults:
+        modes = find_modes(structure, patterns, "default", rng)
+        points = modes.points
+        posterior = Posterior(Likelihood(structure, patterns, points, single=True), modes.priors)
+        chains = sample(posterior, modes.free, Quantities(structure), rng)
+        draws = from_posterior(structure, chains.theta.reshape(-1, structure.size))
+    else:
+        points = choose_points(structure, patterns, theta)
+        posterior = Posterior(Likelihood(structure, patterns, points), flat_priors(structure))
+        mode = climb(posterior, limits_of(structure, patterns), to_free(structure, theta), 1e-5).free
+        draws = from_curvature(posterior, mode, covariance_at(posterior, mode), rng)
     measurement = Measurement.of(structure, patterns, points, weights[rows])
-    draws = from_curvature(posterior, mode, covariance_at(posterior, mode), rng)
     sums = standardised(sum_scores(values), measurement.weights)
     study = Study(measurement, draws, posterior.priors, sums[:, None])
     terms = terms_of(pd.DataFrame({"x": x[rows]}), measurement.weights, [])
@@ -182,19 +180,10 @@ def summarise(design: Design, runs: list[dict[str, list[float]]]) -> pd.DataFram
     return pd.DataFrame(rows).T
 
 
-def main(path: str, runs: str = "100", *names: str) -> None:
-    file = Path(path)
-    file.touch()
-    done = {(name, seed): result for name, seed, result in map(json.loads, file.read_text().splitlines())}
-    for name in names or DESIGNS:
-        for seed in range(int(runs)):
-            if (name, seed) not in done:
-                done[name, seed] = run(DESIGNS[name], seed)
-                with file.open("a") as lines:
-                    print(json.dumps([name, seed, done[name, seed]]), file=lines)
-        table = summarise(DESIGNS[name], [done[name, seed] for seed in range(int(runs))])
-        print(f"\n{name}, {runs} runs\n{table.round(3)}", flush=True)
+def run_named(name: str, seed: int) -> dict[str, list[float]]:
+    return run(DESIGNS[name], seed)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    for name, runs in run_study("effects", DESIGNS, run_named, runs=100, first_seed=0).items():
+        print(f"\n{name}, {len(runs)} runs\n{summarise(DESIGNS[name], runs).round(3)}")

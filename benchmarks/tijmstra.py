@@ -1,42 +1,128 @@
-"""The hardest condition of Tijmstra et al. (2018), with the default priors: is a small class kept?
+"""The simulations of Tijmstra, Bolsinova & Jeon (2018), with the default priors.
 
-python -m benchmarks.tijmstra [--runs 20] [--processes 2]
+python -m benchmarks.tijmstra [classes] [small] [recovery] [--runs N] [--processes 2]
 """
 
-import io
+from itertools import product
 
-from benchmarks.studies import analyse, print_table, run_study  # isort: skip
+from benchmarks.studies import analyse, mean_of, print_table, run_parts, run_study  # isort: skip
 import numpy as np
-import pandas as pd
 
-from stylemix.analysis.examples import simulate_survey
+from benchmarks import recovery as known_truth
+from benchmarks.recovery import coverage_of, errors_of, rms_bias
 
-EMPTY = 0.03
+KEY = "midpoint-mixture"
+EMPTY, SURE = 0.03, 0.95
+NODES = {"ordinal answer": "GPCM-5", "midpoint skip": "Skip", "midpoint off-middle": "GPCM-4"}
 
 
-def run(cell, seed):
-    survey = simulate_survey("midpoint-mixture", 500, 20, shares=[1 - float(cell), float(cell)], seed=seed)
-    result, files = analyse(survey.csv, survey.spec, models=["midpoint-mixture"])
-    model, scores = (
-        result.models["midpoint-mixture"],
-        pd.read_csv(io.BytesIO(files["midpoint-mixture/respondents.csv"])),
-    )
-    accuracy = (scores["class"] == survey.truth["class"]).mean()
+def classify(cell, seed):
+    """New items and respondents in every run."""
+    respondents, items, scales, share = map(float, cell.split())
+    design = known_truth.likert_design(KEY, int(items), int(scales), seed)
+    return _fit(known_truth.draw_survey(*design, int(respondents), share, seed), [KEY])
+
+
+def recover(cell, seed):
+    """The same items and respondents in every run."""
+    design = known_truth.likert_design(KEY, 40, 1, seed=1)
+    return _fit(known_truth.draw_survey(*design, 1000, float(cell), seed, people_seed=1), [KEY, "gpcm"])
+
+
+def _fit(known, keys):
+    result, files = analyse(known.csv, known.spec, models=keys)
+    scores = {key: known_truth.table_of(files, key, "respondents") for key in keys}
+    own, truth, model = scores[KEY], known.people["group"], result.models[KEY]
+    right, midpoint = own["class"] == truth, model.classes["midpoint"]
     return {
-        "share": model.classes["midpoint"].share,
-        "accuracy": accuracy,
+        "share": [midpoint.share, midpoint.lower, midpoint.upper],
+        "assigned": midpoint.assigned,
         "converged": model.diagnostics.converged,
+        "right": right.mean(),
+        "right in the class": right[truth == "midpoint"].mean(),
+        "sure": (right & (own[["p_ordinal", "p_midpoint"]].max(axis=1) >= SURE)).mean(),
+        "items": known_truth.item_errors(known, files, KEY),
+        "trait coverage": known_truth.trait_coverage(known, own, "a"),
+        "trait errors": {
+            key: (each["a"] - known.people["a"]).round(3).tolist() for key, each in scores.items()
+        },
     }
 
 
-if __name__ == "__main__":
+def classes():
+    sizes = [" ".join(each) for each in product(["500", "1000", "2000"], ["20", "40"], "12")]
+    cells = run_study("tijmstra", [f"{size} {p}" for size in sizes for p in (0, 0.25, 0.5)], classify, runs=5)
     rows = []
-    for cell, runs in run_study("tijmstra", ["0.25", "0"], run, runs=20).items():
-        shares, accuracy, converged = (
-            np.array([entry[key] for entry in runs]) for key in ("share", "accuracy", "converged")
-        )
-        spread = f"{shares.mean():.3f} ({shares.min():.3f} to {shares.max():.3f})"
+    for size in sizes:
+        absent, row = cells[f"{size} 0"], size.split()
+        row += [f"{mean_of(absent, 'share')[0]:.3f}", max(entry["assigned"] for entry in absent)]
+        for runs in cells[f"{size} 0.25"], cells[f"{size} 0.5"]:
+            row.append(
+                " / ".join(f"{mean_of(runs, name):.2f}" for name in ("right", "right in the class", "sure"))
+            )
+        rows.append(row)
+    print_table(["N", "Items", "Scales", "P = 0: share", "Most assigned", "P = .25", "P = .5"], rows)
+
+    everything = [entry for runs in cells.values() for entry in runs]
+    print(f"{sum(entry['converged'] for entry in everything)} of {len(everything)} fits converged.\n")
+    rows = []
+    for respondents in ("500", "1000", "2000"):
+        own = {
+            c: runs for c, runs in cells.items() if c.startswith(f"{respondents} ") and not c.endswith(" 0")
+        }
+        rows.append([respondents, *_coverage(own)])
+    print_table(["N", "Runs", "Share", "Slopes", "Intercepts", "Trait"], rows)
+
+
+def _coverage(cells):
+    shares = [
+        entry["share"][1] <= float(cell.split()[-1]) <= entry["share"][2]
+        for cell, runs in cells.items()
+        for entry in runs
+    ]
+    by_cell = [
+        [coverage_of(runs, [f"{node} {kind}" for node in NODES]) for kind in ("slope", "intercept")]
+        + [mean_of(runs, "trait coverage")]
+        for runs in cells.values()
+    ]
+    return len(shares), sum(shares), *(f"{each:.3f}" for each in np.mean(by_cell, axis=0))
+
+
+def small():
+    """Their hardest condition, where they lose the class in a quarter of the runs."""
+    cells = run_study("tijmstra", ["500 20 1 0.25", "500 20 1 0"], classify, runs=100)
+    rows = []
+    for cell, runs in cells.items():
+        shares, assigned = (np.array([entry[name] for entry in runs]) for name in ("share", "assigned"))
         rows.append(
-            [cell, len(runs), spread, (shares < EMPTY).sum(), f"{accuracy.mean():.3f}", converged.sum()]
+            [
+                cell.split()[-1],
+                len(runs),
+                f"{shares[:, 0].mean():.3f} ({shares[:, 0].min():.3f} to {shares[:, 0].max():.3f})",
+                (shares[:, 0] < EMPTY).sum(),
+                (assigned == 0).sum(),
+                f"{mean_of(runs, 'right'):.3f}",
+                sum(entry["converged"] for entry in runs),
+            ]
         )
-    print_table(["True share", "Runs", "Estimated share", "Below .03", "Accuracy", "Converged"], rows)
+    print_table(["True share", "Runs", "Share", "Below .03", "Nobody assigned", "Right", "Converged"], rows)
+    print_table(
+        ["Runs", "Share", "Slopes", "Intercepts", "Trait"], [_coverage(dict([next(iter(cells.items()))]))]
+    )
+
+
+def recovery():
+    item_rows, trait_rows = [], []
+    for cell, runs in run_study("tijmstra_recovery", ["0", "0.25", "0.5"], recover, runs=10).items():
+        for node in list(NODES)[: 3 if float(cell) else 1]:
+            both = (errors_of(runs, [f"{node} {kind}"]) for kind in ("slope", "intercept"))
+            figures = [f"{f:.3f}" for each in both for f in (rms_bias(each), np.mean(each**2))]
+            item_rows.append([cell, NODES[node], *figures])
+        both = (np.array([entry["trait errors"][key] for entry in runs]) for key in (KEY, "gpcm"))
+        trait_rows.append([cell, len(runs), *(f"{np.mean(each**2):.3f}" for each in both)])
+    print_table(["P", "Node", "Slope bias", "MSE", "Intercept bias", "MSE"], item_rows)
+    print_table(["P", "Runs", "Trait MSE, mixture", "Trait MSE, GPCM"], trait_rows)
+
+
+if __name__ == "__main__":
+    run_parts(classes, small, recovery)

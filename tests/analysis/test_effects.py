@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks import effects as simulation
 from stylemix.analysis.covariates import POOLED, terms_of
+from stylemix.engine.likelihood.kernel.marginal import log_likelihood
 from stylemix.engine.models.conditional import draw_answers
 from stylemix.reports.adjustment import adjustment
 from stylemix.reports.downloads import DOCUMENTS
@@ -103,6 +104,10 @@ def test_plausible_values_keep_the_spread_and_the_differences_that_scores_lose(m
         gap(pd.Series(people.classes)), abs=0.06
     )
     assert traits.mean(axis=1).corr(truth) > 0.8
+
+
+def test_no_step_compiles_the_kernel_again(mixture):
+    assert len(log_likelihood.signatures) == 2  # single and double precision
 
 
 def test_scores_stand_side_by_side_with_their_reliability(mixture):

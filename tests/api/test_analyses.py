@@ -1,5 +1,8 @@
+from datetime import UTC, datetime
+
 import pytest
 
+from stylemix.store.tables import Worker
 from tests.sites import SMALL_SPEC, analyse, upload, work_off
 
 
@@ -91,3 +94,10 @@ def test_pages_hold_each_analysis_once_while_others_come_and_go(api):
         api.delete(f"/api/v1/analyses/{seen[-1]}")
         analyse(api, dataset)
     assert seen == created[::-1]
+
+
+def test_the_first_page_says_so_while_the_code_compiles(api, site):
+    for is_warm in (False, True):
+        with site.database.begin() as db:
+            db.merge(Worker(name="laptop/1", is_warm=is_warm, seen_at=datetime.now(UTC)))
+        assert ("Preparing the fitting code" in api.get("/").text) != is_warm

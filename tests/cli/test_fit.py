@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.analysis.fitting import Analysed
 from tests.serving import run
 from tests.sites import SMALL_SPEC, small_survey
 
@@ -47,3 +48,16 @@ def test_every_command_that_reads_a_survey_takes_the_options(tmp_path, command):
     ran = run(tmp_path, command, *arguments, "--keep", "id", "--header-row", 999)
     assert (ran.returncode, ran.stdout) == (2, "")
     assert "Row 999 cannot be the header" in ran.stderr
+
+
+def test_steps_side_by_side_give_the_files_of_steps_in_turn(tmp_path):
+    spec = {"models": ["gpcm", "ordinal-tree"], "reversed": []}
+    (tmp_path / "survey.csv").write_bytes(small_survey())
+    (tmp_path / "spec.json").write_text(json.dumps(spec))
+    options = "--spec", tmp_path / "spec.json", "--out", tmp_path / "out", "--threads", 2
+    run(tmp_path, "fit", tmp_path / "survey.csv", *options).check_returncode()
+    expected = {
+        path: content for path, content in Analysed(small_survey(), spec).files.items() if ".csv" in path
+    }
+    assert len(expected) == 8
+    assert {path: (tmp_path / "out" / path).read_bytes() for path in expected} == expected

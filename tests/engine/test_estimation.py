@@ -15,7 +15,7 @@ from stylemix.engine.likelihood.patterns import Patterns
 from stylemix.engine.summaries.criteria import posterior_criteria
 from stylemix.engine.summaries.quantities import Quantities
 from stylemix.engine.summaries.scores import score
-from tests.engine.cases import CASES, grid_of, likert, simulated, sliders
+from tests.engine.cases import CASES, NO_ENDS, grid_of, likert, simulated, sliders
 
 
 def posterior_of(structure, values, priors, weights=1.0):
@@ -60,6 +60,21 @@ def test_tijmstras_prior_is_on_the_threshold():
     )
     softplus_jacobian = np.log(1 - np.exp(-slope))
     assert posterior(to_free(structure, theta))[0] == pytest.approx(expected + softplus_jacobian)
+
+
+def test_the_default_priors_share_a_shift_among_a_nodes_items():
+    structure, theta, values = simulated("crm-mixture-2", sliders(3, ends=NO_ENDS))
+    alone = dict(zip(structure.slots, theta, strict=False))
+    posterior = posterior_of(
+        structure, values, lambda each: prior_sets.centred_priors(each, alone), weights=0
+    )
+    own = [at for at, slot in enumerate(structure.slots) if (slot.kind, slot.variant) == ("intercept", "1")]
+    free, moved, step = to_free(structure, theta), to_free(structure, theta), np.array([1.0, 0.5, -0.2])
+    moved[own] += step
+    normal = stats.multivariate_normal(cov=0.9**2 * np.eye(3) + 0.5**2)
+    assert posterior(moved)[0] - posterior(free)[0] == pytest.approx(
+        normal.logpdf(step) - normal.logpdf(0 * step)
+    )
 
 
 @pytest.mark.parametrize("anchors", [[], ["a0"]])

@@ -22,35 +22,45 @@ def fit(
 ) -> None:
     """Fit the models, and write the results and reports to a folder."""
     import json
-    import os
+    from functools import partial
 
     from rich.console import Console
     from rich.progress import Progress
 
+    from stylemix.analysis.plan import next_steps, progress
     from stylemix.analysis.prepare import prepare
-    from stylemix.analysis.steps import RESULT_FILE
+    from stylemix.analysis.steps import RESULT_FILE, results_of
+    from stylemix.jobs.standalone import run_steps
     from stylemix.reports.downloads import DOCUMENTS
     from stylemix.spec.result import Result
     from stylemix.spec.specification import Spec
+    from stylemix.store.settings import usable_cores
 
     try:
         given = Spec.parse(json.loads(spec.read_bytes())) if spec else Spec()
     except (OSError, ValueError) as error:
         raise InputError(f"The specification '{spec}' cannot be read as JSON: {error}") from None
-    resolved, answers = prepare(read(file), given)
+    table = read(file)
+    resolved, _ = prepare(table, given)
     write_files(out, {})
 
     console = Console(stderr=True, markup=False, highlight=False)
     with Progress(console=console, transient=True) as bar:
         task = bar.add_task("Loading the engine (the first run compiles it)", total=1)
-        from stylemix.analysis.run import run_analysis
 
         def report(label: str, fraction: float) -> None:
             if not console.is_terminal and label != bar.tasks[0].description:
                 console.print(label)
             bar.update(task, description=label, completed=fraction)
 
-        files = run_analysis(resolved, answers, threads or os.cpu_count() or 1, report)
+        finished, files = run_steps(
+            table.to_parquet(),
+            resolved,
+            partial(next_steps, resolved),
+            threads or usable_cores(),
+            lambda label, *done: report(label, progress(resolved, *done)),
+        )
+        files = results_of(finished, files)
         write_files(out, files)
         report("Writing the reports", 1)
         write_files(out, {name: write(files.__getitem__) for name, write in DOCUMENTS.items()})

@@ -23,25 +23,29 @@ def size(
     options = dict(locals())
 
     from rich.console import Console
-    from rich.progress import track
+    from rich.progress import Progress
 
     from stylemix.analysis.prepare import prepare
     from stylemix.analysis.size_plan import size_steps, stand_in
+    from stylemix.analysis.size_step import survey_size
+    from stylemix.jobs.standalone import run_steps
     from stylemix.spec.survey_size import PlannedSurvey
+    from stylemix.store.settings import usable_cores
     from stylemix.surveys.reading import read_table
 
     survey = stand_in(PlannedSurvey.parse(options))
-    spec, answers = prepare(read_table(survey.csv, "survey.csv"), survey.spec)
-
-    from stylemix.analysis.run import run_step
-    from stylemix.analysis.size_step import survey_size
-    from stylemix.analysis.steps import StepInputs
-
-    console, finished = Console(stderr=True, markup=False, highlight=False), {}
-    for step in track(list(size_steps(spec)), "Simulating", console=console, transient=True):
-        if not console.is_terminal:
-            console.print(step.label)
-        finished[step.key] = run_step(step, StepInputs(spec, answers, {}, {})).outcome
+    table = read_table(survey.csv, "survey.csv")
+    spec, _ = prepare(table, survey.spec)
+    steps, console = list(size_steps(spec)), Console(stderr=True, markup=False, highlight=False)
+    with Progress(console=console, transient=True) as bar:
+        task = bar.add_task("Simulating", total=len(steps))
+        finished, _ = run_steps(
+            table.to_parquet(),
+            spec,
+            lambda done: [step for step in steps if step.key not in done],
+            usable_cores(),
+            lambda _, done, parts: bar.update(task, completed=len(done) + sum(parts.values())),
+        )
     answer = survey_size(spec, finished, respondents[0])
     assert answer
     console.print(answer.headline, answer.text, sep="\n")

@@ -21,7 +21,7 @@ CommaList = Annotated[
 ]
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     process = psutil.Process()
     return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
 
@@ -46,7 +46,7 @@ class Settings(BaseSettings):
     jobs_per_user: PositiveInt = 8
     requests_per_minute: PositiveInt = 1200
 
-    cores: PositiveInt = Field(default_factory=_usable_cores)
+    cores: PositiveInt = Field(default_factory=usable_cores)
     slots: PositiveInt = Field(default_factory=lambda given: min(given.get("cores", 1), 4))
     step_hours: PositiveFloat = 24
     step_memory_gb: PositiveFloat = Field(

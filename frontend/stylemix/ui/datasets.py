@@ -34,7 +34,8 @@ Options = Annotated[ReadOptions, Depends(_read_options)]
 @router.get("/")
 def home(request: Request, caller: SignedIn, project: ViewableProject) -> Response:
     recent = analyses.in_project(caller, project, records.Page(limit=5))
-    return project_page(request, project.id, "home.html", examples=EXAMPLES, analyses=recent)
+    shown = {"examples": EXAMPLES, "analyses": recent, "warming_up": analyses.warming_up(caller)}
+    return project_page(request, project.id, "home.html", **shown)
 
 
 @router.get("/datasets")

@@ -1,12 +1,8 @@
 """Compile the kernel and the priors into the user's cache, or load them from it."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 
+from stylemix.analysis.runtime import fill_cache
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.estimation.priors import weak_priors
 from stylemix.engine.likelihood.marginal import Likelihood
@@ -17,12 +13,7 @@ from stylemix.engine.models.structure import Structure
 
 
 def load_compiled_code() -> None:
-    """Code rounds differently in the process that compiled it, so another process does the compiling."""
-    if folder := os.environ.get("NUMBA_CACHE_DIR"):
-        marker = Path(folder) / "compiled"
-        if not marker.exists():
-            subprocess.run([sys.executable, "-P", "-m", __name__], check=True, stdin=subprocess.DEVNULL)
-            marker.touch()
+    fill_cache()
     _evaluate_once()
 
 

@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 
@@ -16,6 +18,18 @@ def configure_process() -> None:
     os.environ.setdefault("PYTENSOR_FLAGS", f"base_compiledir='{(cache / 'pytensor').as_posix()}',cxx=")
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = "1"
+
+
+def fill_cache() -> None:
+    """Code rounds differently in the process that compiled it, so a child compiles, once for all who wait."""
+    folder = os.environ.get("NUMBA_CACHE_DIR")
+    if not folder or (marker := Path(folder) / "compiled").exists():
+        return
+    with FileLock(marker.with_suffix(".lock")):
+        if not marker.exists():
+            command = [sys.executable, "-P", "-m", "stylemix.analysis.compilation"]
+            subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
+            marker.touch()
 
 
 def _fingerprint() -> str:

@@ -12,6 +12,7 @@ from pydantic import Field, FiniteFloat, ValidationError, model_validator
 
 from stylemix.analysis.catalogue import declared_model, items_of, scales_of
 from stylemix.analysis.problem import Problem, patterns_of
+from stylemix.analysis.runtime import fill_cache
 from stylemix.analysis.waves import Wave
 from stylemix.engine.arrays import Floats, Integers
 from stylemix.engine.likelihood.layout import sites_of
@@ -117,6 +118,7 @@ class SavedModel(Document):
         return [*answers.notes, *self.wave.changes_in(Wave.of(self._items(), patterns_of(answers)))]
 
     def score_patterns(self, patterns: Patterns) -> Scores:
+        fill_cache()
         structure, draws = self._unpacked
         return score(structure, patterns, np.array(self.grid_points), draws)
 

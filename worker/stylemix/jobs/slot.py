@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
-from sqlalchemy import delete, func, or_, select
+from sqlalchemy import delete, select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
@@ -175,15 +175,8 @@ class Slot:
             table=None if is_loaded else db.scalar(select(Dataset.table).filter_by(id=analysis.dataset_id)),
             finished=queue.outcomes(db, analysis.id),
             files={path: content for path, content in contents.items() if content is not None},
-            threads=self._threads(db),
+            threads=self._settings.cores,
         )
-
-    def _threads(self, db: Session) -> int:
-        """The machine's cores, shared among the jobs that run on it or are about to."""
-        machine = self.name.partition("/")[0]
-        is_here = (Job.state == "running") & Job.worker.startswith(f"{machine}/", autoescape=True)
-        jobs = db.scalar(select(func.count()).where(or_(is_here, Job.state == "queued"))) or 1
-        return max(1, self._settings.cores // min(jobs, self._settings.slots))
 
     def _transact[T](self, work: Callable[[Session], T]) -> T:
         """Run a transaction, waiting out a restart of the database so that no finished fit is lost."""

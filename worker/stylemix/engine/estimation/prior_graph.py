@@ -1,5 +1,6 @@
 """The priors and transforms as one PyMC model, whose sizes are data, so that it compiles only once."""
 
+import warnings
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
@@ -28,7 +29,7 @@ def prior_graph() -> PriorGraph:
     from pytensor.graph import graph_replace
 
     kinds = {"strength": pt.dscalar, "identity": pt.dmatrix}
-    kinds |= dict.fromkeys(("scaled_by", "partial_rows", "partial_columns"), pt.lvector)
+    kinds |= dict.fromkeys(("scaled_by", "alike", "partial_rows", "partial_columns"), pt.lvector)
     data: Any = Priors(*(kinds.get(name, pt.dvector)(name) for name in Priors._fields))
     with pm.Model(check_bounds=False) as model:
         # Softplus, not exp: a slope's posterior is nearer to normal on its own scale than on the log scale.
@@ -36,6 +37,10 @@ def prior_graph() -> PriorGraph:
         positive = pm.LogNormal("positive", data.log_centres, data.log_spreads, default_transform=softplus)
         scale = pt.concatenate([positive, [1.0]])[data.scaled_by]
         real = pm.Normal("real", data.centres, data.spreads * scale)
+        # A normal shift that is common to a set of parameters, integrated out.
+        gaps = pt.concatenate([pt.log(positive) - data.log_centres, real - data.centres])
+        sums = pt.zeros_like(data.leeway)[data.alike].inc(gaps)
+        pm.Potential("common shifts", pt.dot(data.leeway * sums, sums) / 2)
         shares = pm.Dirichlet("shares", data.concentration)
         partials = data.partial_limits * (
             2 * pm.Beta("partials", data.partial_shapes, data.partial_shapes) - 1
@@ -57,7 +62,10 @@ def prior_graph() -> PriorGraph:
 
     def compile_to_numba(inputs: list[Any], outputs: list[Any]) -> Any:
         outputs = graph_replace(outputs, dict(zip(model.value_vars, parts, strict=True)), strict=False)
-        function = pm.pytensorf.compile([*inputs, *data], outputs, mode="NUMBA", on_unused_input="ignore")
+        with warnings.catch_warnings():
+            # Two loops in place of one cost nothing here.
+            warnings.filterwarnings("ignore", "Loop fusion failed")
+            function = pm.pytensorf.compile([*inputs, *data], outputs, mode="NUMBA", on_unused_input="ignore")
         # The numba code alone, without the checks that PyTensor makes at each call.
         return function.vm.jit_fn
 

@@ -21,8 +21,9 @@ PAPERS = {
     "tijmstra": WEAK | {"slope": (0.0, 2.0), "intercept": (0.0, 10**0.5)},
     "kim-bolt": WEAK | {"slope": (0.0, 1.0), "intercept": (0.0, 1.0)},
 }
-# How far a mixture's class may stray from the fit of that class alone to everyone.
-CENTRED_SD = {"slope": 0.6, "noise": 0.6, "intercept": 1.0}
+# How far a mixture's class may stray from the fit of that class alone to everyone: on one item, and on all
+# its items alike. Without the second part, many items' priors would add up to a strong pull.
+CENTRED_SD = {"slope": (0.5, 0.4), "noise": (0.5, 0.4), "intercept": (0.9, 0.5)}
 # A centred class resembles everyone, so it takes this Dirichlet shape, below 1, to empty an absent one.
 SPARSE_SHARES = 0.4
 # For two traits, this is the distribution that Tijmstra et al.'s inverse Wishart gives the correlation.
@@ -40,6 +41,10 @@ class Priors(NamedTuple):
     centres: Floats
     spreads: Floats
     scaled_by: Integers  # the positive parameter that multiplies a spread, or -1 for none
+    alike: Integers  # the set of each positive and real parameter, such as one node's slopes
+    leeway: (
+        Floats  # by set: the weight of its squared sum of gaps from the centres, which lets it move as one
+    )
     concentration: Floats
     partial_shapes: Floats
     partial_limits: Floats
@@ -69,15 +74,22 @@ def paper_priors(structure: Structure) -> Priors:
 
 def centred_priors(structure: Structure, alone: Mapping[Slot, float]) -> Priors:
     """Vague priors empty a small class, so centre each class on its fit `alone`."""
-    pairs = []
+    pairs, variances = [], {}
     for position, slot in enumerate(structure.slots):
+        (centre, own), common = WEAK[slot.kind], 0.0
         if slot in alone and slot.kind in CENTRED_SD:
             centre = np.log(alone[slot]) if position < structure.positives else alone[slot]
-            pairs.append((centre, CENTRED_SD[slot.kind]))
-        else:
-            pairs.append(WEAK[slot.kind])
-    priors = _priors(structure, pairs)
-    return priors._replace(concentration=SPARSE_SHARES * priors.concentration)
+            own, common = CENTRED_SD[slot.kind]
+        pairs.append((centre, own))
+        variances[slot._replace(item="")] = own**2, common**2
+    numbers = {name: number for number, name in enumerate(variances)}
+    alike = np.array([numbers[slot._replace(item="")] for slot in structure.slots])
+    (apart, together), priors = np.array([*variances.values()]).T, _priors(structure, pairs)
+    return priors._replace(
+        alike=alike,
+        leeway=together / apart / (apart + np.bincount(alike) * together),
+        concentration=SPARSE_SHARES * priors.concentration,
+    )
 
 
 def partial_limits(structure: Structure) -> Floats:
@@ -96,6 +108,8 @@ def _priors(structure: Structure, pairs: list[tuple[float, float]]) -> Priors:
         centres=centres[split:],
         spreads=spreads[split:],
         scaled_by=np.full(len(pairs) - split, -1),
+        alike=np.zeros(len(pairs), int),
+        leeway=np.zeros(1),
         concentration=np.ones(len(structure.class_names)),
         # These beta shapes on the partial correlations of a C-vine make the LKJ distribution.
         partial_shapes=LKJ_SHAPE + (structure.correlated - 2 - columns) / 2,

@@ -133,8 +133,10 @@ def _guess_and_priors(
     guess, default = first_guess(structure, sample), weak_priors(structure)
     if len(structure.class_names) > 1:
         alone = _fit_each_class_alone(structure, sample)
+        # Those who do not belong flatten a class's slopes, so a prior is not centred below a usual slope.
+        usual = {slot: guess[structure.index[slot]] for slot in alone if slot.kind == "slope"}
+        default = centred_priors(structure, alone | {slot: max(alone[slot], usual[slot]) for slot in usual})
         guess[[structure.index[slot] for slot in alone]] = list(alone.values())
-        default = centred_priors(structure, alone)
     named = {"flat": flat_priors(structure), "paper": paper_priors(structure), "default": default}
     return guess, named[choice] if isinstance(choice, str) else choice
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import arviz
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from scipy import stats
 
 from stylemix.engine.estimation import priors as prior_sets
 from stylemix.engine.estimation.climbing import climb, limits_of
+from stylemix.engine.estimation.cross_validation import cross_validate
 from stylemix.engine.estimation.labels import by_falling_share
 from stylemix.engine.estimation.posterior import Posterior, to_free
 from stylemix.engine.estimation.sampling import sample
@@ -124,3 +127,14 @@ def test_loo_agrees_with_arviz_and_the_penalties_with_the_parameter_count():
     )
     assert waic.value == pytest.approx(loo.value, abs=1)
     assert dic.marginal_penalty == pytest.approx(structure.free_parameters, rel=0.25)
+
+
+def test_folds_do_not_use_the_priors_that_were_centred_on_everyone():
+    structure, _, values = simulated("midpoint-mixture", likert(5, 8), respondents=300, missing=0)
+    patterns = Patterns.merge(values)
+    modes = find_modes(structure, patterns, "default", np.random.default_rng(0))
+    misled = replace(modes, priors=modes.priors._replace(centres=modes.priors.centres + 1))
+    ours, theirs = (
+        cross_validate(structure, patterns, m, "default", np.random.default_rng(1)) for m in (modes, misled)
+    )
+    assert list(ours.log_likelihood) == list(theirs.log_likelihood)

@@ -9,10 +9,11 @@ from stylemix.analysis import trust
 from stylemix.analysis.classes import describe_classes
 from stylemix.analysis.problem import Problem, random_for
 from stylemix.analysis.steps import Outcome, Step, StepInputs, StepOutput, held_out_file, modes_file
+from stylemix.engine.estimation.centring import PriorChoice
 from stylemix.engine.estimation.cross_validation import HeldOut, cross_validate
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.estimation.priors import Priors
-from stylemix.engine.estimation.search import Modes, PriorChoice, find_modes
+from stylemix.engine.estimation.search import Modes, find_modes
 from stylemix.engine.likelihood.grid import finer
 from stylemix.engine.likelihood.marginal import Likelihood
 from stylemix.engine.summaries.criteria import penalised_criteria, predictive
@@ -33,7 +34,7 @@ def search(step: Step, inputs: StepInputs) -> StepOutput:
     result = at_mode(problem, modes)
     result.cpu_seconds = time.process_time() - started
 
-    held_out = cross_validate(structure, patterns, modes, random_for(spec, "folds"))
+    held_out = cross_validate(structure, patterns, modes, prior_choice(spec), random_for(spec, "folds"))
     part, scale = predictive(*held_out), float(patterns.weights.sum() / held_out.weights.sum())
     result.cross_validation = Predictive(value=scale * part.value, se=scale * part.se)
     files = {modes_file(step.model): _pack(modes), held_out_file(step.model): np.array(held_out).tobytes()}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stylemix.engine.arrays import Floats
+from stylemix.engine.estimation.centring import PriorChoice, guess_and_priors
 from stylemix.engine.estimation.climbing import climb, limits_of
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.estimation.priors import weak_priors
@@ -25,7 +26,7 @@ class HeldOut(NamedTuple):
 
 
 def cross_validate(
-    structure: Structure, patterns: Patterns, modes: Modes, rng: np.random.Generator
+    structure: Structure, patterns: Patterns, modes: Modes, choice: PriorChoice, rng: np.random.Generator
 ) -> HeldOut:
     sample = patterns.subsample(SEARCH_SAMPLE, rng)
     owners = np.repeat(np.arange(len(sample)), sample.counts.astype(int))
@@ -36,6 +37,9 @@ def cross_validate(
     for fold in range(FOLDS):
         held = np.bincount(owners[folds == fold], minlength=len(sample)).astype(float)
         training = Likelihood(structure, sample.thinned(sample.counts - held), modes.points, single=True)
+        # Priors that were centred on everyone have seen the held-out answers, which flatters a small mixture.
+        if choice == "default" and patterns.respondents <= SEARCH_SAMPLE:
+            priors = guess_and_priors(structure, training.patterns, choice)[1]
         posterior, test = Posterior(training, priors), sample.thinned(held)
         theta = posterior.theta(climb(posterior, limits, modes.free[0], tolerance=3e-3).free)
         parts.append(

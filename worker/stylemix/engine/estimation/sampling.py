@@ -21,7 +21,7 @@ _FIRST_DRAWS, _FEWEST_DRAWS = 500, 100
 _MOST_GRADIENTS, _FEWEST_GRADIENTS, _MOST_COST = 300_000, 40_000, 2e12
 _MOST_DRAWS = 5000
 # Each round takes this part of the progress that is left, since there may be another.
-_ROUND_PART = 0.8
+_ROUND_PART = 0.7
 # Chains that would need this many times their draws are taken to wander, as when a class is empty.
 _SLOW = 4
 _SUSPECTS = 10
@@ -93,9 +93,10 @@ def sample(
             convergence = diagnose(values)
         if convergence.reached or affordable < _FEWEST_DRAWS:
             return Chains(free, theta, diverged, convergence, spent)
-        # R-hat's excess over 1, and the errors' variance, both fall in proportion to the draws.
+        # R-hat's excess over 1, and the errors' variance, both fall in proportion to the draws. Their
+        # estimates are rough, so the chains grow by less than half at a time.
         shortfall = max((convergence.rhat - 1) / (MOST_RHAT - 1), LEAST_ESS / min(convergence[1:3]))
-        draws = min(int(so_far * np.clip(1.3 * shortfall - 1, 0.4, 1.5)), affordable)
+        draws = min(int(so_far * np.clip(1.2 * shortfall - 1, 0.25, 0.45)), affordable)
         left *= 1 - _ROUND_PART
         for chain in chains:
             chain.goes_far |= shortfall > _SLOW

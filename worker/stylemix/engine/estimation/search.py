@@ -4,24 +4,20 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
-from typing import Literal
 
 import numpy as np
 
 from stylemix.engine.arrays import Floats, Integers
+from stylemix.engine.estimation.centring import PriorChoice, guess_and_priors
 from stylemix.engine.estimation.climbing import Limits, Peak, climb, limits_of
-from stylemix.engine.estimation.guesses import first_guess
 from stylemix.engine.estimation.labels import by_falling_share
 from stylemix.engine.estimation.posterior import Posterior, to_free
-from stylemix.engine.estimation.priors import Priors, centred_priors, flat_priors, paper_priors, weak_priors
+from stylemix.engine.estimation.priors import Priors
 from stylemix.engine.estimation.starts import mixture_starts
 from stylemix.engine.likelihood.grid import choose_points
 from stylemix.engine.likelihood.marginal import Likelihood
 from stylemix.engine.likelihood.patterns import Patterns
-from stylemix.engine.models.more_classes import class_alone
-from stylemix.engine.models.structure import Slot, Structure
-
-PriorChoice = Literal["flat", "default", "paper"]
+from stylemix.engine.models.structure import Structure
 
 # Starts are tried on this many respondents, and the best modes are then polished on everyone.
 SEARCH_SAMPLE = 4000
@@ -79,7 +75,7 @@ def find_modes(
     effort = effort or usual_effort(structure)
     sample = patterns.subsample(SEARCH_SAMPLE, rng)
     limits = limits_of(structure, sample)
-    guess, priors = _guess_and_priors(structure, sample, choice)
+    guess, priors = guess_and_priors(structure, sample, choice)
     start = to_free(structure, guess)
     # A grid that suits the guess may be too coarse near the mode, where its errors make peaks of their own.
     rough = Posterior(Likelihood(structure, sample, choose_points(structure, sample, guess), True), priors)
@@ -125,34 +121,6 @@ def find_modes(
         points = np.maximum(points, needed)
     rivals = [peak.free for peak, _ in found if peak.height > found[0][0].height - COMPETITIVE]
     return Modes(np.array(rivals), priors, points, tried, found[0][1])
-
-
-def _guess_and_priors(
-    structure: Structure, sample: Patterns, choice: PriorChoice | Priors
-) -> tuple[Floats, Priors]:
-    guess, default = first_guess(structure, sample), weak_priors(structure)
-    if len(structure.class_names) > 1:
-        alone = _fit_each_class_alone(structure, sample)
-        # Those who do not belong flatten a class's slopes, so a prior is not centred below a usual slope.
-        usual = {slot: guess[structure.index[slot]] for slot in alone if slot.kind == "slope"}
-        default = centred_priors(structure, alone | {slot: max(alone[slot], usual[slot]) for slot in usual})
-        guess[[structure.index[slot] for slot in alone]] = list(alone.values())
-    named = {"flat": flat_priors(structure), "paper": paper_priors(structure), "default": default}
-    return guess, named[choice] if isinstance(choice, str) else choice
-
-
-def _fit_each_class_alone(structure: Structure, sample: Patterns) -> dict[Slot, float]:
-    """Each parameter's estimate when everyone is in its class; the mean, where classes share it."""
-    estimates: dict[Slot, list[float]] = {}
-    for group in structure.model.classes:
-        single = Structure(class_alone(structure.model, group), structure.items)
-        guess = first_guess(single, sample)
-        likelihood = Likelihood(single, sample, choose_points(single, sample, guess), single=True)
-        posterior = Posterior(likelihood, weak_priors(single))
-        peak = climb(posterior, limits_of(single, sample), to_free(single, guess), 1e-3)
-        for slot, value in zip(single.slots, posterior.theta(peak.free), strict=False):
-            estimates.setdefault(slot, []).append(value)
-    return {slot: float(np.mean(values)) for slot, values in estimates.items()}
 
 
 def _jittered(start: Floats, rng: np.random.Generator) -> Iterator[Floats]:

@@ -1,4 +1,4 @@
-"""Simulation-based calibration of the search and the sampler (Talts et al. 2018).
+"""Simulation-based calibration of the search and the sampler.
 
 python -m benchmarks.calibration [--runs 200] [--processes 2]
 

@@ -1,9 +1,9 @@
 """One chain of Hamiltonian Monte Carlo, for a posterior that is nearly normal.
 
 In whitened coordinates the posterior is a standard normal times a remainder. The normal part moves
-position and momentum round a circle, which is followed exactly, so only the remainder limits the step
-(Shahbaba et al. 2014). A quarter turn gives an independent draw: with a few gradients for a thousand
-respondents, and with one for a large survey. The Metropolis test keeps the draws exact for any posterior.
+position and momentum round a circle, which is followed exactly, so only the remainder limits the step. A
+quarter turn gives an independent draw: with a few gradients for a thousand respondents, and with one or two
+for a hundred thousand. The Metropolis test keeps the draws exact for any posterior.
 """
 
 import math

@@ -9,7 +9,7 @@ import pymc as pm
 import pytensor.tensor as pt
 from pytensor.gradient import disconnected_grad
 
-# The coarsest grids that are as accurate as Stylemix's own, on these data.
+# No more points than Stylemix takes on these data.
 GRID, FINE_GRID = np.linspace(-5, 5, 24), np.linspace(-5, 5, 40)
 
 
@@ -43,7 +43,7 @@ def midpoint_mixture(answers):
         logits = pt.cumsum(intercept, 1)[..., None] + slope[:, None, None] * np.outer(steps + 1, grid)
         normaliser = pt.log1p(pt.exp(logits).sum(1))
         passed = 1.0 * ((outcome[..., None] > steps) & visited[..., None]).reshape(len(answers), -1)
-        linear = (passed @ intercept.ravel())[:, None] + pt.outer((1.0 * outcome * visited) @ slope, grid)
+        linear = (passed @ intercept.ravel())[:, None] + ((1.0 * outcome * visited) @ slope)[:, None] * grid
         return linear - (normaliser.sum(0) if visited.all() else (1.0 * visited) @ normaliser)
 
     with pm.Model() as model:

@@ -87,19 +87,20 @@ def million():
 
 
 def cores():
-    """ECR's default analysis on one core and on two. The command's time includes loading and the reports."""
-    (csv, spec), rows, process = public(ECR), [], psutil.Process()
+    """ECR's default analysis by REST, and a small one by the command, which also loads and reports."""
+    (csv, spec), rows, process = simulated("extreme-mixture", 1000, 15), [], psutil.Process()
     usable = process.cpu_affinity()
     for count in (1, 2):
         process.cpu_affinity(usable[:count])
-        with warm_server() as server, tempfile.TemporaryDirectory() as folder:
-            by_rest, path = timed(server, csv, spec)[1], Path(folder) / "spec.json"
-            path.write_text(json.dumps(spec))
+        with warm_server() as server, tempfile.TemporaryDirectory() as name:
+            by_rest, folder = timed(server, *public(ECR))[1], Path(name)
+            (file := folder / "survey.csv").write_bytes(csv)
+            (given := folder / "spec.json").write_text(json.dumps(spec))
             started = time.perf_counter()
-            run(path.parent, "fit", SHARED / "data" / ECR, "--spec", path, "--out", folder).check_returncode()
+            run(folder, "fit", file, "--spec", given, "--out", folder).check_returncode()
             rows.append([count, by_rest, f"{time.perf_counter() - started:.1f}"])
     process.cpu_affinity(usable)
-    print_table(["Cores", "By REST, s", "By `stylemix fit`, s"], rows)
+    print_table(["Cores", "ECR by REST, s", "1,000 × 15 by `stylemix fit`, s"], rows)
 
 
 def start():

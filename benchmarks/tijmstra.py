@@ -64,7 +64,13 @@ def classes():
     print_table(["N", "Items", "Scales", "P = 0: share", "Most assigned", "P = .25", "P = .5"], rows)
 
     everything = [entry for runs in cells.values() for entry in runs]
-    print(f"{sum(entry['converged'] for entry in everything)} of {len(everything)} fits converged.\n")
+    print(f"{sum(entry['converged'] for entry in everything)} of {len(everything)} fits converged.")
+    absent = [entry for size in sizes for entry in cells[f"{size} 0"]]
+    empty, largest = (
+        sum(not entry["assigned"] for entry in absent),
+        max(entry["share"][0] for entry in absent),
+    )
+    print(f"An absent class got nobody in {empty} of {len(absent)}, and a share of {largest:.3f} at most.\n")
     rows = []
     for respondents in ("500", "1000", "2000"):
         own = {
@@ -90,30 +96,18 @@ def _coverage(cells):
 
 def small():
     """Their hardest condition, where they lose the class in a quarter of the runs."""
-    cells = run_study("tijmstra", ["500 20 1 0.25", "500 20 1 0"], classify, runs=100)
-    rows = []
-    for cell, runs in cells.items():
-        shares, assigned = (np.array([entry[name] for entry in runs]) for name in ("share", "assigned"))
-        rows.append(
-            [
-                cell.split()[-1],
-                len(runs),
-                f"{shares[:, 0].mean():.3f} ({shares[:, 0].min():.3f} to {shares[:, 0].max():.3f})",
-                (shares[:, 0] < EMPTY).sum(),
-                (assigned == 0).sum(),
-                f"{mean_of(runs, 'right'):.3f}",
-                sum(entry["converged"] for entry in runs),
-            ]
+    for cell, runs in run_study("tijmstra", ["500 20 1 0.25"], classify, runs=100).items():
+        shares = np.array([entry["share"][0] for entry in runs])
+        print(
+            f"The share is {shares.mean():.3f} ({shares.min():.3f} to {shares.max():.3f}), and below {EMPTY} "
+            f"in {(shares < EMPTY).sum()} runs. {mean_of(runs, 'right'):.3f} are put in the right class.\n"
         )
-    print_table(["True share", "Runs", "Share", "Below .03", "Nobody assigned", "Right", "Converged"], rows)
-    print_table(
-        ["Runs", "Share", "Slopes", "Intercepts", "Trait"], [_coverage(dict([next(iter(cells.items()))]))]
-    )
+        print_table(["Runs", "Share", "Slopes", "Intercepts", "Trait"], [_coverage({cell: runs})])
 
 
 def recovery():
     item_rows, trait_rows = [], []
-    for cell, runs in run_study("tijmstra_recovery", ["0", "0.25", "0.5"], recover, runs=10).items():
+    for cell, runs in run_study("tijmstra_recovery", ["0", "0.25", "0.5"], recover, runs=5).items():
         for node in list(NODES)[: 3 if float(cell) else 1]:
             both = (errors_of(runs, [f"{node} {kind}"]) for kind in ("slope", "intercept"))
             figures = [f"{f:.3f}" for each in both for f in (rms_bias(each), np.mean(each**2))]

@@ -61,7 +61,7 @@ def table():
 
 
 def default_priors():
-    cells = run_study("zopluoglu_default", CELLS, partial(run, method="bayes"), runs=20)
+    cells = run_study("zopluoglu_default", CELLS, partial(run, method="bayes"), runs=12)
     rows = []
     for size in SIZES:
         own = [(float(c.split()[0]), e) for c, runs in cells.items() if c.endswith(f" {size}") for e in runs]

@@ -27,9 +27,10 @@ def test_sampling_recovers_classes_and_traits(sampled):
     assert extreme.lower < (truth["class"] == "extreme").mean() < extreme.upper
     assert (scores["class"] == truth["class"]).mean() > 0.8
     for trait in ("a", "extremity"):
-        assert (abs(scores[trait] - truth[trait]) < 1.96 * scores[f"{trait}_se"]).mean() == pytest.approx(
-            0.95, abs=0.03
-        )
+        # The model's zero and unit are this sample's, whose traits have an SD of 1.05.
+        standard = (truth[trait] - truth[trait].mean()) / truth[trait].std()
+        covered = abs(scores[trait] - standard) < 1.96 * scores[f"{trait}_se"]
+        assert covered.mean() == pytest.approx(0.95, abs=0.03)
 
 
 def test_the_draws_open_in_arviz_and_give_the_reported_figures(sampled):

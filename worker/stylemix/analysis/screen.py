@@ -5,11 +5,14 @@ from functools import cached_property
 
 from stylemix.analysis.catalogue import OfferedModel, declared_model, offered_models
 from stylemix.analysis.steps import Outcome, Probe
+from stylemix.engine.models.more_classes import CARELESS
 from stylemix.spec.result import Claim, ModelResult
 from stylemix.spec.specification import Spec
 
 # A difference in BIC (Kass & Raftery 1995).
 STRONG_EVIDENCE = 10.0
+# Where each has their own spread, a smaller careless class is just the widest, whose marks hit both ends.
+_TAIL_OF_SPREAD = 0.05
 
 
 class Screen:
@@ -75,6 +78,9 @@ class Screen:
         base = key.removesuffix("+careless")
         if base == key or base not in self.models:
             return True
+        has_spread = any(group.heavy_tails for group in declared_model(base, self.spec).classes)
+        if has_spread and self.models[key].classes[CARELESS].share < _TAIL_OF_SPREAD:
+            return False
         others = self.models[base], self._result(f"probe:uneven:{base}"), self._result(f"probe:split:{base}")
         return self.bic(key) < min(other.bic or 0 for other in others if other) - STRONG_EVIDENCE
 

@@ -19,6 +19,7 @@ from stylemix.engine.models.structure import Structure
 
 # A part of about this cost takes a millisecond, which is worth handing to a thread.
 _PART_COST, _MOST_PARTS = 4e7, 8
+_DEPTH_IN_SINGLE, _DEPTH_IN_DOUBLE = 9.0, 14.0
 
 
 class ClassPosteriors(NamedTuple):
@@ -77,7 +78,8 @@ class Likelihood:
             np.linspace(0, len(weights), count + 1).astype(int),
             np.float32 if self.single else float,
         )
-        self._parts = [(slice(*span), _workspace(self._layout, real)) for span in pairwise(edges)]
+        depth = np.inf if for_anyone else _DEPTH_IN_SINGLE if self.single else _DEPTH_IN_DOUBLE
+        self._parts = [(slice(*span), _workspace(self._layout, real, depth)) for span in pairwise(edges)]
 
     @property
     def cost(self) -> int:
@@ -198,11 +200,12 @@ def _in_blocks(rows: Any) -> Any:
     return result
 
 
-def _workspace(layout: Layout, real: Any) -> Workspace:
+def _workspace(layout: Layout, real: Any, depth: float) -> Workspace:
     sites, components, traits = layout.sites, len(layout.components), layout.means.shape[1] + 1
     points, chunks = (sites["t_points"] * sites["u_points"]).sum(), sites["chunks"].sum()
     tables = (sites["chunks"] * (1 + sites["end_row"] - sites["first_row"])).sum()
     return Workspace(
+        depth=depth,
         terms=Terms(np.zeros((len(layout.features), 4)), _zeros(tables)),
         d_terms=Terms(np.zeros((len(layout.features), 4)), _zeros(tables)),
         coefficients=np.zeros((len(layout.features), 4), real),

@@ -89,6 +89,7 @@ class Terms(NamedTuple):
 class Workspace(NamedTuple):
     """One thread's scratch arrays. Those marked * have the working precision; the rest are double."""
 
+    depth: float  # a grid's lines are skipped beyond this far below everyone's peak, in log density
     terms: Terms
     d_terms: Terms
     coefficients: Array  # * terms.coefficients

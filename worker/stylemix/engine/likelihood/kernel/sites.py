@@ -21,9 +21,6 @@ from stylemix.engine.likelihood.kernel.lanes import (
 )
 from stylemix.engine.likelihood.kernel.records import Blocks, Layout, Workspace
 
-# How far below the peak a grid's last line lies, in log density. The next would be about twice as far.
-_DEPTH_SINGLE, _DEPTH_DOUBLE = 9.0, 14.0
-
 
 @inlined
 def _feature(feature: Array, blocks: Blocks, block: int, example: Array) -> Lanes:
@@ -112,7 +109,6 @@ def _fill_lines(site: Array, state: Array, factor: Gaussian, work: Workspace) ->
     The log density is concave, so once it is far below everyone's peak the further lines hold nothing.
     """
     peak, middle = like(-1e30, work.density), site.u_points // 2
-    depth = _DEPTH_SINGLE if work.density.itemsize == 4 else _DEPTH_DOUBLE
     state.first_line, state.end_line = middle, middle
     for way in range(1, -2, -2):
         line = middle if way > 0 else middle - 1
@@ -120,7 +116,7 @@ def _fill_lines(site: Array, state: Array, factor: Gaussian, work: Workspace) ->
             highest = _fill_line(site, state, line, factor, work)
             peak = maximum(peak, highest)
             state.first_line, state.end_line = min(state.first_line, line), max(state.end_line, line + 1)
-            if site.u_points == 1 or total(maximum(highest - peak + depth, 0.0)) == 0:
+            if site.u_points == 1 or total(maximum(highest - peak + work.depth, 0.0)) == 0:
                 break
             line += way
     return peak

@@ -39,7 +39,7 @@ def survey(key):
 
 
 @cache
-def fit(key, seed=1):
+def fit(key, seed=11):
     """The model's result, and its draws under the names and in the shapes of `pymc_models`."""
     result, files = analyse(*survey(key)[:2], models=[key], priors="paper", seed=seed)
     saved = xr.open_datatree(io.BytesIO(files[f"{key}/posterior.nc"]), engine="h5netcdf").posterior
@@ -71,7 +71,7 @@ def least_ess(values):
 @cache
 def our_speed(key):
     """The mean least ESS and CPU seconds of five seeds."""
-    fits = [fit(key, seed) for seed in range(1, 6)]
+    fits = [fit(key, seed) for seed in range(11, 16)]
     return np.mean([(least_ess(side_by_side(draws)), model.cpu_seconds) for model, draws in fits], axis=0)
 
 
@@ -85,12 +85,9 @@ def sampling():
     for key, build in MODELS.items():
         speeds.append(speed_row(key, "**Stylemix**", *our_speed(key)))
         start = {name: values.mean(axis=(0, 1)) for name, values in fit(key)[1].items()}
-        for adaptation in ("diag", "low_rank"):
-            seconds, draws = programs.pymc(build(survey(key)[2]), start, adaptation)
-            ours, theirs = side_by_side(fit(key)[1]), side_by_side(draws)
-            speeds.append(
-                speed_row(key, f"PyMC, traits integrated, `{adaptation}`", least_ess(theirs), seconds)
-            )
+        seconds, draws = programs.pymc(build(survey(key)[2]), start)
+        ours, theirs = side_by_side(fit(key)[1]), side_by_side(draws)
+        speeds.append(speed_row(key, "PyMC, traits integrated", least_ess(theirs), seconds))
         gaps = (ours.mean(axis=(0, 1)) - theirs.mean(axis=(0, 1))) / theirs.std(axis=(0, 1))
         ratios = ours.std(axis=(0, 1)) / theirs.std(axis=(0, 1))
         figures = np.sqrt(np.mean(gaps**2)), abs(gaps).max(), ratios.min(), ratios.max()

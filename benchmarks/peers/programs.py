@@ -22,12 +22,13 @@ def _run(*command, folder=None):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
 
 
-def pymc(model, start, adaptation):
+def pymc(model, start):
     """The chains start near Stylemix's estimates, so the peer has no search to pay for. Also gives names."""
     compiled = nutpie.compile_pymc_model(model, initial_points=start, jitter_rvs=set())
     started = time.process_time()
     options = {"chains": 4, "cores": 1, "tune": 300, "draws": 700, "seed": 1, "progress_bar": False}
-    draws = nutpie.sample(compiled, adaptation=adaptation, **options).posterior
+    # nutpie's low-rank adaptation is slower on all three models.
+    draws = nutpie.sample(compiled, **options).posterior
     return time.process_time() - started, {name: draws[name].to_numpy() for name in start}
 
 

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
-from scipy import stats
+from arviz_stats.base import array_stats
+from scipy import signal, stats
 
 from benchmarks import calibration
+from stylemix.engine.estimation.convergence import diagnose
 from stylemix.engine.estimation.hamiltonian import Chain
 from stylemix.engine.estimation.posterior import Posterior, to_free
 from stylemix.engine.estimation.priors import weak_priors
@@ -66,3 +68,20 @@ def test_the_truth_is_a_typical_draw_in_a_few_runs(key):
     ranks = np.array([calibration.run(key, seed)["ranks"] for seed in range(5)])
     assert np.mean((ranks >= 5) & (ranks < 95)) == pytest.approx(0.9, abs=0.06)
     assert np.mean((ranks >= 25) & (ranks < 75)) == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("draws", "memory", "apart"), [(500, 0.5, 0), (333, -0.4, 0), (700, 0.9, 0.3), (200, 0.99, 3)]
+)
+def test_convergence_figures_are_arvizs(draws, memory, apart):
+    rng = np.random.default_rng(draws)
+    values = signal.lfilter(
+        [1], [1, -memory], rng.normal(size=(40, 4, draws)) + apart * rng.normal(size=(40, 4, 1))
+    )
+    values[..., 1::5] = values[..., ::5][..., : len(range(1, draws, 5))]  # rejected moves
+    tail = array_stats.ess(values, method="tail", prob=(0.05, 0.95))
+    found, rhat = diagnose(np.moveaxis(values, 0, -1)), array_stats.rhat(values)
+    assert (found.rhat, found.worst) == (pytest.approx(rhat.max(), abs=1e-4), rhat.argmax())
+    assert found[1:3] == pytest.approx(
+        (array_stats.ess(values).min(), tail.min()), rel=0.02 if apart else 1e-4
+    )

@@ -18,7 +18,7 @@ from stylemix.engine.arrays import Floats
 _TURN = 1.8
 # Three quarters of a turn serve a normal posterior as well, and go further in a wide, flat one.
 _LONG_TURN = 1.5 * math.pi
-_ACCEPTANCE, _JITTER = 0.83, 0.15
+_ACCEPTANCE, _JITTER = 0.9, 0.15
 _FIRST_STEP, _MOST_STEPS = 0.3, 64
 _DIVERGENT_ENERGY = 1000.0
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from arviz_stats.base import array_stats
 
 from stylemix.engine.arrays import Flags, Floats
+from stylemix.engine.estimation.convergence import LEAST_ESS, MOST_RHAT, Convergence, diagnose
 from stylemix.engine.estimation.curvature import whitening_root
 from stylemix.engine.estimation.hamiltonian import Chain
 from stylemix.engine.estimation.posterior import Posterior
 
 CHAINS = 4
-MOST_RHAT = 1.01
-LEAST_ESS = 400
 _FIRST_WARM_UP, _LATER_WARM_UP = (15, 25, 50, 30), (30,)
 _FIRST_DRAWS, _FEWEST_DRAWS = 500, 100
+# Below this cost twice the draws take only a second or two more, and nearly always suffice.
+_CHEAP = 1e7
 # Sampling stops after this many gradients, or fewer where they are dear (see `Likelihood.cost`).
 _MOST_GRADIENTS, _FEWEST_GRADIENTS, _MOST_COST = 300_000, 40_000, 2e12
 _MOST_DRAWS = 5000
@@ -26,19 +26,6 @@ _ROUND_PART = 0.7
 _SLOW = 4
 _SUSPECTS = 10
 _GRADIENT_ERROR, _MOST_ADDED_SWEEPS = 0.1, 10
-
-
-class Convergence(NamedTuple):
-    """The worst figures over all reported quantities, and which quantity has the worst R-hat."""
-
-    rhat: float
-    ess_bulk: float
-    ess_tail: float
-    worst: int
-
-    @property
-    def reached(self) -> bool:
-        return self.rhat <= MOST_RHAT and min(self.ess_bulk, self.ess_tail) >= LEAST_ESS
 
 
 @dataclass(frozen=True)
@@ -76,7 +63,7 @@ def sample(
     ]
     budget = np.clip(_MOST_COST / posterior.likelihood.cost, _FEWEST_GRADIENTS, _MOST_GRADIENTS)
     rounds: list[_Round] = []
-    draws, spent, left = _FIRST_DRAWS, 0, 1.0
+    draws, spent, left = _FIRST_DRAWS * (2 if posterior.likelihood.cost < _CHEAP else 1), 0, 1.0
 
     def report_round(fraction: float) -> None:
         report(1 - left + _ROUND_PART * left * fraction)
@@ -135,15 +122,7 @@ def _run_round(
 
 
 def _suspects(values: Floats) -> Floats:
-    """The quantities that drift most. While they fail, the slow check of all the rest can wait."""
+    """The quantities that drift most. While they fail, the check of all the rest can wait."""
     means = np.concatenate([part.mean(axis=1) for part in np.array_split(values, 4, axis=1)])
     drift = means.var(axis=0) / (values.var(axis=(0, 1)) + 1e-300)
     return values[..., np.argsort(-drift)[:_SUSPECTS]]
-
-
-def diagnose(values: Floats) -> Convergence:
-    """Rank-normalised split R-hat and ESS of (chains, draws, quantities)."""
-    by_quantity = np.ascontiguousarray(np.moveaxis(values, -1, 0))
-    rhat = np.nan_to_num(array_stats.rhat(by_quantity), nan=1.0)
-    bulk, tail = array_stats.ess(by_quantity), array_stats.ess(by_quantity, method="tail", prob=(0.05, 0.95))
-    return Convergence(float(rhat.max()), float(np.nanmin(bulk)), float(np.nanmin(tail)), int(rhat.argmax()))

@@ -1,6 +1,6 @@
 """How often the default screen says `groups`, with and without groups in the data.
 
-python -m benchmarks.verdict [--runs 10] [--processes 2]
+python -m benchmarks.verdict [--runs 9] [--processes 2]
 """
 
 from collections import Counter
@@ -59,7 +59,7 @@ def run(cell, seed):
 
 def main():
     rows = []
-    for cell, runs in run_study("verdict", [*ONE_CLASS, *GROUPS], run, runs=10).items():
+    for cell, runs in run_study("verdict", [*ONE_CLASS, *GROUPS], run, runs=9).items():
         outcomes = Counter(entry["outcome"] for entry in runs)
         remark = ", ".join(
             f"`{key}` {times}" for key, times in Counter(e["model"] for e in runs).most_common(2)

@@ -33,6 +33,7 @@ def test_draws_are_exact_far_from_a_normal(goes_far):
 def test_a_normal_in_another_place_takes_one_gradient_a_draw():
     means, sds = np.linspace(-2, 2, 200), np.geomspace(0.5, 2, 200)
     chain = chain_on(lambda x: (-(((x - means) / sds) ** 2).sum() / 2, (means - x) / sds**2), 200)
+    chain.warm_up((30,))  # as before a second round
     before = chain.gradients
     scores = (np.array([chain.draw().free for _ in range(500)]) - means) / sds
     assert chain.gradients - before == 500

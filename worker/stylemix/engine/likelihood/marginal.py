@@ -153,8 +153,8 @@ class Likelihood:
         self, theta: Floats, power: float, out: Posteriors, slopes: int = 0
     ) -> tuple[float, Floats]:
         """The sum, and its gradient if that has a size, `slopes`."""
-        # numba would compile the whole kernel again for a read-only or strided array.
-        theta = np.array(theta, float)
+        # numba would compile the whole kernel again for a read-only array, or a whole number.
+        theta, power = np.array(theta, float), float(power)
 
         def of_part(part: tuple[slice, Workspace]) -> tuple[float, Floats]:
             (rows, work), blocks, own, gradient = part, self._blocks, out, np.zeros(slopes)

@@ -64,8 +64,8 @@ class Loading:
 
     The slope is the item's own, fixed at 1, or shared: on content by the items of a scale, and on a style by
     those of an answer format. It is positive unless it is `signed`. A loading that `widens` multiplies the
-    gap between the thresholds of outcome k by exp(slope * scores[k] * trait) instead. A `label` tells a
-    node's further loadings on one trait apart.
+    gap between the thresholds of outcome k by exp(slope * scores[k] * trait) instead, or at the end of a line
+    the odds of snapping to it. A `label` tells a node's further loadings on one trait apart.
     """
 
     trait: str

@@ -211,6 +211,8 @@ def _on_a_line(styles: tuple[Style, ...]) -> Iterator[Loading]:
             yield Loading(style, (0, *own, 0), "shared", widens=True)
         elif style != "midpoint":
             yield Loading(CONTENT, (0, *own, 0), "shared", signed=True, widens=True, label=style)
+    if "extremity" in styles:
+        yield Loading("extremity", (1, *(0 for _ in SEGMENTS), 1), "shared", widens=True, label="snap")
     if "extremity" in styles and "spread" not in styles:
         inner = (0, *(-(abs(number) < _OUTER_SEGMENT) for number in SEGMENTS), 0)
         yield Loading("extremity", inner, "shared", signed=True, widens=True, label="between")

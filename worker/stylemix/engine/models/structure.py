@@ -144,13 +144,14 @@ class Structure:
             noise=(*positions("noise"), ONE)[0],
             unit=(*positions("unit"), ONE)[0],
             link=(*positions("link"), ZERO)[0],
+            snap=(*positions("snap"), ZERO)[0],
         )
 
 
 def _named(node: Node, item: Item) -> Iterator[Parameter]:
     yield from (_slope(node, item, load) for load in node.loadings if load.slope != "fixed")
     for kind, part in FAMILIES[node.family].parameters(node, item):
-        pooled = node.pooled or kind == "rate"
+        pooled = node.pooled or kind in ("rate", "snap")
         yield Parameter(kind, node.name, node.variant, _format(node) if pooled else item.name, part)
     if node.curved:
         yield Parameter("link")

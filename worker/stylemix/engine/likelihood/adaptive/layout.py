@@ -29,7 +29,7 @@ class JointLayout:
         self._style_sets: dict[tuple[bool, tuple[tuple[_Term, ...], ...]], int] = {}
         self._zones: list[tuple[bool, int, int]] = []
         self._knot_zones: list[int] = []
-        self._knots: list[tuple[int, int, int, float]] = []
+        self._knots: list[tuple[int, int, int, int, float]] = []
         items = np.array([self._add_item(placed) for placed in nodes], ITEM)
         self.records = DrawLayout(
             items,
@@ -40,11 +40,15 @@ class JointLayout:
             structure.correlated,
         )
 
-        classes, size = len(self.attentive), self.traits
+        classes, size, width = (
+            len(self.attentive),
+            self.traits,
+            max(1, *(items["zones"] * items["is_cumulative"])),
+        )
         self._shapes: list[tuple[int, ...]] = [
             (len(self._terms),),
             (len(nodes),),
-            (len(self._knot_zones), ZONES),
+            (len(self._knot_zones), width),
         ]
         self._shapes += [(1,), (classes, size), (classes, size, size), (size, 6)]
         self._starts = [0, *accumulate(map(prod, self._shapes))]
@@ -59,7 +63,7 @@ class JointLayout:
                 (self._starts[1] + at, placed.intercepts[0], ONE, item["is_cumulative"])
                 for at, (placed, item) in enumerate(zip(nodes, items, strict=True))
             ),
-            *((self._starts[2] + at, *rest) for at, *rest in self._knots),
+            *((self._starts[2] + knot * width + zone, *rest) for knot, zone, *rest in self._knots),
             (self._starts[3], max(placed.link for placed in nodes), ONE, 1),
             *(
                 (self._starts[4] + at, mean, ONE, 1)
@@ -148,10 +152,19 @@ class JointLayout:
             spans, positions = gap_parts(node.steps), list(placed.gaps)
         else:
             spans, positions = spans_of(placed)
+            self._knots.append((first_knot, zone_of[0], placed.snap, ONE, 1))
         for knot, at in np.argwhere(spans).tolist():
-            target = (first_knot + 1 + knot) * ZONES + zone_of[at + 1] * is_cumulative
-            self._knots.append((target, positions[at], placed.unit, spans[knot, at]))
-        return is_cumulative, len(zone_of), *level, style_set, len(terms), first_knot
+            place = first_knot + 1 + knot, zone_of[at + 1] * is_cumulative
+            self._knots.append((*place, positions[at], placed.unit, spans[knot, at]))
+        return (
+            is_cumulative,
+            node.family == "segmented",
+            len(zone_of),
+            *level,
+            style_set,
+            len(terms),
+            first_knot,
+        )
 
     def _style_set(self, widens: bool, zones: tuple[tuple[_Term, ...], ...]) -> int:
         if (widens, zones) not in self._style_sets:

@@ -49,7 +49,12 @@ def answer_items(
             level = _sum_terms(item, inputs.offsets[column], layout, inputs, seen)
             if item.is_cumulative:
                 cell = _cell(row, column, people)
-                chance, d_level = _cumulative(item, outcome, cell, level, slot, inputs, work)
+                if item.snaps:
+                    chance, d_level = _snapping(item, outcome, cell, level, slot, layout, inputs, work)
+                else:
+                    chance, d_level = _cumulative(
+                        item, outcome, cell, level, _LEAST_CHANCE, slot, inputs, work
+                    )
             else:
                 chance, d_level = _credit(item, outcome, level, slot, layout, inputs, work)
             store(work.d_items, (slot, item.knot), d_level)
@@ -101,11 +106,12 @@ def _cumulative(
     outcome: int,
     cell: tuple[float, float],
     level: Lanes,
+    added: Lanes,
     slot: int,
     inputs: Inputs,
     work: Scratch,
 ) -> tuple[Lanes, Lanes]:
-    """The answer's probability, and the derivative of its logarithm in the level."""
+    """The answer's probability with a chance `added`, and the derivative of its logarithm in the level."""
     knot, link = item.knot + outcome, inputs.link[0]
     widths, d_widths = work.zones[slot, item.style_set], work.d_zones[slot, item.style_set]
     lower = upper = 0 - level
@@ -122,7 +128,7 @@ def _cumulative(
     between = low_odds * expm1(above - below)
     high_odds = low_odds + between
     over_low, over_high = 1 / (1 + low_odds), 1 / (1 + high_odds)
-    chance = maximum(between * over_low * over_high, 0.0) + _LEAST_CHANCE
+    chance = maximum(between * over_low * over_high, 0.0) + added
     # A logit that is held has no slope. Far out, the curve would blow up even the least one.
     d_below = where_negative(
         below * below - _REACH**2, (0 - low_odds) * over_low * over_low / chance, 0 * level
@@ -139,6 +145,33 @@ def _cumulative(
         slope += d_upper * _span(inputs.knots, knot, zone, cell[1])
         store(d_widths, zone, load(d_widths, zone) + slope)
     return chance, 0 - d_lower - d_upper
+
+
+@inlined
+def _snapping(
+    item: Array,
+    outcome: int,
+    cell: tuple[float, float],
+    level: Lanes,
+    slot: int,
+    layout: DrawLayout,
+    inputs: Inputs,
+    work: Scratch,
+) -> tuple[Lanes, Lanes]:
+    """As `_cumulative`, for a mark that may instead go straight to an end."""
+    zone, link = layout.knot_zones[item.knot], inputs.link[0]
+    at, usual_odds = (slot, item.style_set, zone), inputs.knots[item.knot, zone]
+    odds, side = usual_odds * load(work.zones, at), like(0.0, level)
+    toward = (outcome == item.outcomes - 1) - (outcome == 0)
+    if toward:
+        side = 1 / (1 + exp(minimum(-toward * (level + link * level * level * level), _REACH)))
+    chance, d_level = _cumulative(item, outcome, cell, level, odds * side + _LEAST_CHANCE, slot, inputs, work)
+    stays, of_side = 1 / (1 + odds), side / chance
+    d_odds, d_side = of_side - stays, toward * odds * of_side * (1 - side)
+    store(work.d_zones, at, load(work.d_zones, at) + usual_odds * d_odds)
+    store(work.d_items, (slot, item.knot + 3), d_odds * load(work.zones, at))
+    store(work.d_link, slot, load(work.d_link, slot) + d_side * level * level * level)
+    return chance * stays, d_level + d_side * (1 + 3 * link * level * level)
 
 
 @inlined
@@ -191,6 +224,9 @@ def pull_back_items(
                 lower, upper = total(d_lower * width), total(d_upper * width)
                 gradient.knots[item.knot + outcome, zone] += (1 - start) * lower + (1 - end) * upper
                 gradient.knots[item.knot + outcome + 1, zone] += start * lower + end * upper
+            if item.snaps:
+                d_odds = weight * load(work.d_items, (slot, item.knot + 3))
+                gradient.knots[item.knot, layout.knot_zones[item.knot]] += total(d_odds)
         else:
             for knot in range(item.knot + 1, item.knot + item.outcomes):
                 gradient.knots[knot, 0] += total(weight * load(work.d_items, (slot, knot + 1)))

@@ -14,7 +14,8 @@ NO_ANSWER = 255
 
 # An item's level is a sum of terms, and so is each zone of a style set. Items with the same style terms
 # share a set. `knot` is the first of its rows in the table of knots, of which it has `outcomes` + 1.
-ITEM = record("is_cumulative outcomes first_term end_term style_set zones knot")
+# The first row bounds nothing. In an item that `snaps`, it holds the odds of that, under the ends' zone.
+ITEM = record("is_cumulative snaps outcomes first_term end_term style_set zones knot")
 ZONE = record("widens first_term end_term")
 
 
@@ -34,7 +35,7 @@ class Inputs(NamedTuple):
 
     terms: Array  # (terms,) slopes
     offsets: Array  # (items,) of the level
-    knots: Array  # (knots, ZONES) a threshold's distance from the centre, by zone; or an outcome's logit
+    knots: Array  # (knots, zones) a threshold's distance from the centre, by zone; or an outcome's logit
     link: Array  # (1,)
     means: Array  # (classes, traits)
     factors: Array  # (classes, traits, traits), lower triangular

@@ -49,7 +49,9 @@ class Cumulative(Categorical):
         base.set_slopes(placed, theta, slope, rng.uniform(0.6, 1.0))
 
     def outcome_log_chances(self, placed: PlacedNode, theta: Floats, traits: Floats) -> Floats:
-        edges = edges_of(placed, theta, traits, gap_parts(placed.node.steps) * theta[list(placed.gaps)])
+        spans = gap_parts(placed.node.steps) * theta[list(placed.gaps)]
+        thresholds = curve(thresholds_of(*level_and_widths(placed, theta, traits), spans), theta[placed.link])
+        edges = np.pad(thresholds, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
         return log_between(edges[:, :-1], edges[:, 1:])
 
     def table(self, placed: PlacedNode) -> list[Row]:
@@ -63,21 +65,21 @@ class Cumulative(Categorical):
         theta[placed.intercepts[0]], theta[list(placed.gaps)] = -np.median(thresholds), np.diff(thresholds)
 
 
-def edges_of(placed: PlacedNode, theta: Floats, traits: Floats, spans: Floats, curved: bool = True) -> Floats:
-    """(respondents, outcomes + 1): the values of a standard logistic variable that bound the outcomes.
-
-    `spans` is (thresholds, gaps): how much of each gap lies between the centre and each threshold.
-    """
-    level, log_widths = np.full(len(traits), theta[placed.intercepts[0]]), np.zeros((1, spans.shape[1]))
+def level_and_widths(placed: PlacedNode, theta: Floats, traits: Floats) -> tuple[Floats, Floats]:
+    """Each respondent's level, and the (respondents, outcomes) factors by which their styles widen a gap."""
+    level, log_widths = np.full(len(traits), theta[placed.intercepts[0]]), np.zeros((len(traits), 1))
     for loading, trait, slope in zip(placed.node.loadings, placed.traits, placed.slopes, strict=True):
         if loading.widens:
-            log_widths = log_widths + theta[slope] * np.outer(traits[:, trait], loading.scores[1:-1])
+            log_widths = log_widths + theta[slope] * np.outer(traits[:, trait], loading.scores)
         else:
             level += theta[slope] * (loading.scores[1] - loading.scores[0]) * traits[:, trait]
-    thresholds = np.exp(log_widths) @ spans.T - level[:, None]
-    if curved:
-        thresholds = curve(thresholds, theta[placed.link])
-    return np.pad(thresholds, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
+    return level, np.exp(log_widths)
+
+
+def thresholds_of(level: Floats, widths: Floats, spans: Floats) -> Floats:
+    """`spans` is (thresholds, gaps): how much of each gap lies between the centre and each threshold."""
+    of_gaps = np.broadcast_to(widths, (len(level), spans.shape[1] + 2))[:, 1:-1]
+    return np.asarray(of_gaps @ spans.T - level[:, None])
 
 
 def curve(distance: Floats, link: float) -> Floats:

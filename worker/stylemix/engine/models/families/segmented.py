@@ -3,6 +3,8 @@
 The line is cut into cells, one for each possible mark, and the cells are gathered into segments. Each end
 and the exact middle is a segment of its own. Within a segment, thresholds are evenly spaced in the logit of
 the mark. The segments' rates are shared by all items, on the marks as they were given.
+
+A mark may also snap: it goes straight to an end, the upper one with the chance of the line's upper half.
 """
 
 from collections.abc import Iterator
@@ -10,13 +12,13 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, log_expit, logit
 
 from stylemix.engine.arrays import Floats, Integers
 from stylemix.engine.models.declaration import SEGMENTS, Item, Line, Node
 from stylemix.engine.models.families import base
 from stylemix.engine.models.families.base import Column, Continuous, Design, People, Row, line_of
-from stylemix.engine.models.families.cumulative import curve, edges_of, log_between
+from stylemix.engine.models.families.cumulative import curve, level_and_widths, log_between, thresholds_of
 from stylemix.engine.models.parameters import BOTH_FORMS, ONE, Formula, PlacedNode
 
 _KNOTS = np.array([0.04, 0.12, 0.25, 0.4])
@@ -74,7 +76,7 @@ def spans_of(placed: PlacedNode) -> tuple[Floats, list[int]]:
 
 class Segmented(Continuous):
     def parameters(self, node: Node, item: Item) -> Iterator[tuple[str, str]]:
-        yield from (("intercept", "centre"), ("unit", ""))
+        yield from (("intercept", "centre"), ("unit", ""), ("snap", ""))
         yield from (("rate", part) for part in _rate_names(item) if part)
 
     def guess(self, placed: PlacedNode, column: Column, theta: Floats) -> None:
@@ -90,27 +92,34 @@ class Segmented(Continuous):
         base.set_slopes(placed, theta, 1.6 * design.slope**0.5, rng.uniform(0.6, 1.0))
 
     def draw(self, placed: PlacedNode, theta: Floats, people: People, rng: np.random.Generator) -> Floats:
-        line, thresholds = line_of(placed), _thresholds(placed, theta, people.traits)
+        line, (level, thresholds, odds) = line_of(placed), _personal(placed, theta, people.traits)
         logits, noise = logit(segments_of(line).edges), rng.logistic(size=len(thresholds))
         if link := theta[placed.link]:  # the real root of the cubic
             noise = 2 / np.sqrt(3 * link) * np.sinh(np.arcsinh(1.5 * noise * np.sqrt(3 * link)) / 3)
         passed = ((noise[:, None] - thresholds[:, :-1]) / (np.diff(thresholds) + 1e-12)).clip(0, 1)
         marks = line.low + (line.high - line.low) * expit(logits[0] + passed @ np.diff(logits))
-        return np.select([noise < thresholds[:, 0], noise > thresholds[:, -1]], [line.low, line.high], marks)
+        snaps = rng.random(len(odds)) < odds / (1 + odds)
+        lowest, highest = np.where(snaps, -level, thresholds[:, [0, -1]].T)
+        return np.select([noise < lowest, noise > highest], [line.low, line.high], marks)
 
     def log_likelihood(self, placed: PlacedNode, theta: Floats, people: People, column: Column) -> Floats:
         segment, fractions, log_width = marks_of(line_of(placed), column.values)
-        thresholds = np.pad(_thresholds(placed, theta, people.traits), ((0, 0), (1, 1)), "edge")
+        level, thresholds, odds = _personal(placed, theta, people.traits)
+        thresholds = np.pad(thresholds, ((0, 0), (1, 1)), "edge")
         start, end = (thresholds[np.arange(len(segment)), segment + k, None] for k in (0, 1))
         lower, upper = curve(start + fractions * (end - start), theta[placed.link]).T
-        lower[segment == 0], upper[segment == thresholds.shape[1] - 2] = -np.inf, np.inf
-        return log_between(lower, upper) - log_width
+        is_low, is_high = segment == 0, segment == thresholds.shape[1] - 2
+        lower[is_low], upper[is_high] = -np.inf, np.inf
+        side = log_expit(curve(np.where(is_high, level, -level), theta[placed.link]))
+        snapped = np.where(is_low | is_high, np.log(odds) + side, -np.inf)
+        return np.asarray(np.logaddexp(log_between(lower, upper), snapped) - np.log1p(odds) - log_width)
 
     def table(self, placed: PlacedNode) -> list[Row]:
         return [
             *base.slope_table(placed),
             ("intercept", BOTH_FORMS, Formula(placed.intercepts[0])),
             ("unit", BOTH_FORMS, Formula(placed.unit, "positive")),
+            ("snap_odds", BOTH_FORMS, Formula(placed.snap, "positive")),
         ]
 
 
@@ -121,6 +130,8 @@ def _rate_names(item: Item) -> list[str | None]:
     return [str(number) if length and number != _REFERENCE else None for number, length in given]
 
 
-def _thresholds(placed: PlacedNode, theta: Floats, traits: Floats) -> Floats:
-    spans, rates = spans_of(placed)
-    return edges_of(placed, theta, traits, theta[placed.unit] * theta[rates] * spans, curved=False)[:, 1:-1]
+def _personal(placed: PlacedNode, theta: Floats, traits: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each respondent's level, thresholds, and odds of snapping."""
+    (spans, rates), (level, widths) = spans_of(placed), level_and_widths(placed, theta, traits)
+    thresholds = thresholds_of(level, widths, theta[placed.unit] * theta[rates] * spans)
+    return level, thresholds, theta[placed.snap] * widths[:, 0]

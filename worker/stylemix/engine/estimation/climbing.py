@@ -16,6 +16,7 @@ from stylemix.engine.models.structure import Structure
 
 _LOGIT_LIMIT = 7.0
 _STIFFNESS, _FARTHEST = 1000.0, 9.0
+_FIRST_PART_OF_NEWTON = 0.4
 # Logarithms, and the shares and correlations that all items inform, are known more closely than intercepts.
 _LOG_UNIT, _SHARED_UNIT = 0.7, 0.3
 
@@ -32,8 +33,11 @@ class Limits(NamedTuple):
 
 
 class Peak(NamedTuple):
+    """`gain` is its height above the start."""
+
     free: Floats
     height: float
+    gain: float
 
 
 def limits_of(structure: Structure, patterns: Patterns) -> Limits:
@@ -55,13 +59,20 @@ def climb(
     steps: int = 2000,
     root: Floats | None = None,
     should_stop: Callable[[Peak, float], bool] | None = None,
+    part: float = 0.0,
 ) -> Peak:
-    """Stop when a step gains less than `tolerance`, or when it `should_stop`. That is given the point
-    reached, and what all the steps would gain at the recent pace.
+    """Stop when a step gains less than `tolerance`, when two gain less than this `part` of all so far, or
+    when it `should_stop`. That is given the point reached, and what all steps would gain at the recent pace.
 
     A `root` of the covariance near the mode speeds the climb.
     """
-
+    first, slope = posterior(start)
+    if first == -np.inf:
+        return Peak(start, first, 0.0)
+    worst = first - 10 * abs(first) - 1000
+    if root is not None:
+        # L-BFGS-B's first step always has a length of 1, so the axes are stretched to suit it.
+        root = root * _FIRST_PART_OF_NEWTON * np.linalg.norm(slope @ root)
     units = np.ones(start.size)
     units[: posterior.structure.positives], units[len(posterior.structure.parameters) :] = (
         _LOG_UNIT,
@@ -76,7 +87,10 @@ def climb(
         # The limits are soft walls, as box bounds would not survive the change of axes.
         excess = free - np.minimum(np.maximum(free, limits.low), limits.high)
         # Far beyond them rounding errors swamp the likelihood, and could pass for a peak.
-        value, gradient = posterior(free) if excess @ excess < _FARTHEST else (worst, 0 * free)
+        if excess @ excess >= _FARTHEST:
+            value, gradient = worst, 0 * free
+        else:
+            value, gradient = posterior(free) if moved.any() else (first, slope)
         gradient = _STIFFNESS * excess - gradient
         # L-BFGS-B steps back from a large value, but stops at an infinite one.
         value = _STIFFNESS / 2 * float(excess @ excess) - max(value, worst)
@@ -84,16 +98,16 @@ def climb(
 
     heights: deque[float] = deque(maxlen=10)
 
+    def peak(result: OptimizeResult) -> Peak:
+        return Peak(position(result.x), -float(result.fun), -float(result.fun) - first)
+
     def check(intermediate_result: OptimizeResult) -> None:  # SciPy goes by the argument's name
         heights.append(height := -intermediate_result.fun)
         pace = (height - heights[0]) / len(heights) if len(heights) == heights.maxlen else np.inf
-        if should_stop and should_stop(Peak(position(intermediate_result.x), height), pace * steps):
+        if should_stop and should_stop(peak(intermediate_result), pace * steps):
+            raise StopIteration
+        if len(heights) > 2 and height - heights[-3] < part * (height - first):
             raise StopIteration
 
-    first = posterior(start)[0]
-    if first == -np.inf:
-        return Peak(start, first)
-    worst = first - 10 * abs(first) - 1000
     options = {"ftol": tolerance / max(abs(first), 1), "gtol": 0, "maxiter": steps, "maxcor": 15, "maxls": 10}
-    found = minimize(loss, 0 * start, jac=True, method="L-BFGS-B", options=options, callback=check)
-    return Peak(position(found.x), -float(found.fun))
+    return peak(minimize(loss, 0 * start, jac=True, method="L-BFGS-B", options=options, callback=check))

@@ -1,6 +1,7 @@
 """The curvature at a mode: whitening for the sampler, and robust errors for maximum likelihood."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -22,16 +23,27 @@ _STEP_IN_SINGLE = 0.002
 _RESPONDENTS_A_PARAMETER = 1.5
 
 
-def on_few(posterior: Posterior, rng: np.random.Generator, size: int = _CURVATURE_SAMPLE) -> Posterior:
-    """With nearly the same curvature, from a subsample that stands for everyone."""
-    whole = posterior.likelihood
-    few = whole.patterns.standing_for_all(size, rng)
-    return Posterior(likelihood_of(whole.structure, few, whole.points, single=True), posterior.priors)
-
-
 def whitening_root(posterior: Posterior, mode: Floats) -> Floats:
     """The symmetric root of the covariance that the curvature implies."""
     return matrix_power(_curvature(posterior, mode), -0.5, 0.1)
+
+
+def near_mode(
+    posterior: Posterior, mode: Floats, rng: np.random.Generator, size: int = _CURVATURE_SAMPLE
+) -> Posterior:
+    """With nearly the same curvature, from a subsample that is tilted to have the same mode.
+
+    Untilted, its slope there would pass for curvature in every value that is taken as a logarithm.
+    """
+    few, theta = _on_few(posterior, rng, size), posterior.theta(mode)
+    whole, part = (each.likelihood.value_and_gradient(theta)[1] for each in (posterior, few))
+    return replace(few, tilt=whole - part)
+
+
+def _on_few(posterior: Posterior, rng: np.random.Generator, size: int) -> Posterior:
+    whole = posterior.likelihood
+    few = whole.patterns.standing_for_all(size, rng)
+    return Posterior(likelihood_of(whole.structure, few, whole.points, single=True), posterior.priors)
 
 
 def covariance_at(
@@ -71,14 +83,14 @@ def covariance_at(
 def rough_covariance(posterior: Posterior, mode: Floats, rng: np.random.Generator) -> Floats:
     """For a model on a grid, with priors, whose errors hardly matter."""
     size = max(_ROUGH_GRADIENTS // mode.size, _FEWEST_FOR_A_CURVATURE)
-    return covariance_at(on_few(posterior, rng, size), mode)
+    return covariance_at(near_mode(posterior, mode, rng, size), mode)
 
 
 def score_root(posterior: Posterior, free: Floats) -> Floats:
     """A root of a joint model's covariance, from the spread of the respondents' gradients."""
     most = max(16 * free.size, 4000)
     if len(posterior.likelihood.patterns) > 2 * most:
-        posterior = on_few(posterior, np.random.default_rng(0), most)
+        posterior = _on_few(posterior, np.random.default_rng(0), most)
     likelihood, step = posterior.likelihood, 1e-6
     assert isinstance(likelihood, AdaptiveLikelihood)
     theta, *moved = posterior.thetas(_neighbours(free, step))

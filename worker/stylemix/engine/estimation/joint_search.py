@@ -7,7 +7,7 @@ import numpy as np
 
 from stylemix.engine.arrays import Floats
 from stylemix.engine.estimation.centring import PriorChoice
-from stylemix.engine.estimation.climbing import climb, limits_of
+from stylemix.engine.estimation.climbing import Peak, climb, limits_of
 from stylemix.engine.estimation.curvature import score_root
 from stylemix.engine.estimation.guesses import first_guess
 from stylemix.engine.estimation.modes import Modes, NoModeError
@@ -24,6 +24,8 @@ _MOST_ROUNDS, _STEPS_IN_A_ROUND, _MOST_STARTS = 8, 15, 4
 # A round that gains less than this ends a climb. Fits within `_SAME_HEIGHT` of each other are the same.
 _SETTLED, _SAME_HEIGHT = 0.5, 5.0
 _GAIN_BY_CHANCE = 0.0025
+# A round ends on steps that gain only this part of its own gain, or of what new proposals change by chance.
+_SLIGHT = 0.025
 _FIRST_CARELESS_SHARE, _FIRST_STYLE_SLOPE, _FIRST_WITHIN_SD = 0.03, 0.3, 0.3
 _CARELESS_SHARE = Parameter("share")
 
@@ -58,23 +60,28 @@ def trial_sample(patterns: Patterns, rng: np.random.Generator) -> Patterns:
 
 
 def fit_joint(structure: Structure, patterns: Patterns, priors: Priors, start: Floats) -> JointFit:
-    """In rounds, between which the respondents' proposals follow the parameters. `start` has free values."""
-    likelihood, limits = AdaptiveLikelihood(structure, patterns), limits_of(structure, patterns)
-    posterior, free = Posterior(likelihood, priors), np.clip(start, *limits)
-    settled, gain = _chance_gain(structure), np.inf
-    for _ in range(_MOST_ROUNDS):
-        likelihood.anchor(posterior.theta(free))
-        if gain > free.size / 2:
-            root = score_root(posterior, free)
-        before = posterior(free)[0]
-        free, height = climb(posterior, limits, free, _SETTLED / 50, _STEPS_IN_A_ROUND, root)
-        if not (gain := height - before) > settled:
-            break
-    theta = posterior.theta(free)
+    """`start` has free values."""
+    likelihood = AdaptiveLikelihood(structure, patterns)
+    free, height, _ = _climb_in_rounds(likelihood, priors, start)
+    theta = Posterior(likelihood, priors).theta(free)
     rough, precise = likelihood.value(theta), likelihood.precise().value(theta)
-    if not np.isfinite(height + precise):
-        raise NoModeError("Its likelihood could not be worked out for these answers.")
     return JointFit(structure, free, theta, precise, height + precise - rough)
+
+
+def _climb_in_rounds(likelihood: AdaptiveLikelihood, priors: Priors, start: Floats) -> Peak:
+    """Between the rounds, the respondents' proposals follow the parameters."""
+    posterior, limits = Posterior(likelihood, priors), limits_of(likelihood.structure, likelihood.patterns)
+    peak, settled = Peak(np.clip(start, *limits), -np.inf, np.inf), _chance_gain(likelihood.structure)
+    for _ in range(_MOST_ROUNDS):
+        likelihood.anchor(posterior.theta(peak.free))
+        if peak.gain > start.size / 2:
+            root = score_root(posterior, peak.free)
+        peak = climb(posterior, limits, peak.free, _SLIGHT * settled, _STEPS_IN_A_ROUND, root, part=_SLIGHT)
+        if not peak.gain > settled:
+            break
+    if not np.isfinite(peak.height):
+        raise NoModeError("Its likelihood could not be worked out for these answers.")
+    return peak
 
 
 def start_from(structure: Structure, patterns: Patterns, known: Known) -> Floats:
@@ -119,9 +126,10 @@ def find_joint_modes(
         best = max(fits, key=lambda fit: fit.height)
         at_best = sum(fit.height > best.height - _SAME_HEIGHT - _chance_gain(structure) for fit in fits)
     priors = choice if isinstance(choice, Priors) else flat_priors(structure) if choice == "flat" else weak
+    free = best.free
     if sample is not patterns or priors is not weak:
-        best = fit_joint(structure, patterns, priors, best.free)
-    return Modes(best.free[None], priors, np.empty((0, 0), int), len(fits), at_best)
+        free = _climb_in_rounds(AdaptiveLikelihood(structure, patterns), priors, free).free
+    return Modes(free[None], priors, np.empty((0, 0), int), len(fits), at_best)
 
 
 def _chance_gain(structure: Structure) -> float:

@@ -5,7 +5,7 @@ the last, and the logits of the partial correlations.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,8 +18,11 @@ from stylemix.engine.models.structure import Structure
 
 @dataclass(frozen=True)
 class Posterior:
+    """A `tilt` is added to the likelihood's gradient, but not to its value."""
+
     likelihood: Likelihood
     priors: Priors
+    tilt: Floats | float = field(default=0.0, kw_only=True)
 
     @property
     def structure(self) -> Structure:
@@ -36,7 +39,7 @@ class Posterior:
     def __call__(self, free: Floats) -> tuple[float, Floats]:
         """The log density and its gradient. The density is -inf where the numbers overflow."""
         value, d_theta = self.likelihood.value_and_gradient(self.theta(free))
-        log_prior, gradient = prior_graph().backward(free, d_theta, *self.priors)
+        log_prior, gradient = prior_graph().backward(free, d_theta + self.tilt, *self.priors)
         value += float(log_prior)
         if math.isfinite(value) and np.isfinite(gradient).all():
             return value, gradient

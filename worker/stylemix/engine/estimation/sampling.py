@@ -9,7 +9,7 @@ import numpy as np
 
 from stylemix.engine.arrays import Flags, Floats
 from stylemix.engine.estimation.convergence import LEAST_ESS, MOST_RHAT, Convergence, diagnose
-from stylemix.engine.estimation.curvature import on_few, whitening_root
+from stylemix.engine.estimation.curvature import near_mode, whitening_root
 from stylemix.engine.estimation.hamiltonian import HmcSampler
 from stylemix.engine.estimation.importance import ImportanceProposal, ImportanceSampler, UnevenWeightsError
 from stylemix.engine.estimation.posterior import Posterior
@@ -91,7 +91,7 @@ def normal_draws(posterior: Posterior, modes: Floats, rng: np.random.Generator) 
     if len(modes) > 1:
         return None
     posterior, (mode,) = _straightened(posterior, modes)
-    root = whitening_root(on_few(posterior, rng), mode)
+    root = whitening_root(near_mode(posterior, mode, rng), mode)
     standard = rng.standard_normal((_NORMAL_DRAWS, mode.size))
     free, expected = mode + standard @ root, (standard[:_TESTED_DRAWS] ** 2).sum(axis=1) / 2
     height = posterior(mode)[0]

@@ -51,7 +51,7 @@ def draw_answers(structure: Structure, theta: Floats, people: People, rng: np.ra
 def _draw_answer(
     item: Item, nodes: list[PlacedNode], theta: Floats, people: People, rng: np.random.Generator
 ) -> Floats:
-    log_chance = np.zeros((people.classes.size, item.categories))
+    log_chance = np.zeros((people.classes.size, item.categories), order="F")
     for placed in nodes:
         log_chance += family_of(placed).log_chances(placed, theta, people.traits)
     if item.line is not None:

@@ -91,6 +91,7 @@ class Integrator:
                 Results(*(each[rows] for each in out)),
             )
             gradient = layout.shaped(flat) if slopes else self._no_gradient
+            work = work._replace(has_slopes=bool(slopes or pace))
             integrate(layout.records, *given, own, points, work, results, gradient, flat, pace)
             return flat
 
@@ -136,7 +137,7 @@ class Integrator:
         slots, zones = self._shape[1] * self._draws // LANES, (len(records.zones), ZONES + 1)
         shapes = *[(size,)] * 5, zones, zones, (len(records.knot_zones),), (), ()
         lanes = [zeros(slots, *shape, dtype=np.float32) for shape in shapes]
-        return Scratch._make([*lanes, np.zeros((size + 2, size))])
+        return Scratch._make([*lanes, np.zeros((size + 2, size)), True])
 
 
 def _coded(structure: Structure, values: Floats) -> tuple[Integers, Floats, Floats]:

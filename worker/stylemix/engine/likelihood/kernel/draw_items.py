@@ -30,7 +30,7 @@ _REACH, _LEAST_CHANCE = 25.0, 1e-9
 def answer_items(
     row: int, slot: int, layout: DrawLayout, inputs: Inputs, people: Respondents, work: Scratch
 ) -> Lanes:
-    """Return the log-likelihood given `work.seen`, and leave the gradients at each draw in `work`."""
+    """Return the log-likelihood given `work.seen`, and leave any gradients at each draw in `work`."""
     seen, d_seen, zones, d_zones = work.seen[slot], work.d_seen[slot], work.zones[slot], work.d_zones[slot]
     for trait in range(len(seen)):
         store(d_seen, trait, 0.0)
@@ -57,8 +57,9 @@ def answer_items(
                     )
             else:
                 chance, d_level = _credit(item, outcome, level, slot, layout, inputs, work)
-            store(work.d_items, (slot, item.knot), d_level)
-            _spread(item, d_level, layout, inputs, d_seen)
+            if work.has_slopes:
+                store(work.d_items, (slot, item.knot), d_level)
+                _spread(item, d_level, layout, inputs, d_seen)
             product, gained = split(product * chance)
             power += gained
 
@@ -129,6 +130,8 @@ def _cumulative(
     high_odds = low_odds + between
     over_low, over_high = 1 / (1 + low_odds), 1 / (1 + high_odds)
     chance = maximum(between * over_low * over_high, 0.0) + added
+    if not work.has_slopes:
+        return chance, level
     # A logit that is held has no slope. Far out, the curve would blow up even the least one.
     d_below = where_negative(
         below * below - _REACH**2, (0 - low_odds) * over_low * over_low / chance, 0 * level
@@ -188,7 +191,7 @@ def _credit(
         store(work.d_items, (slot, item.knot + 1 + k), odds)
         odds_sum += odds
     chance, d_level = 1 / odds_sum, like(0.0, level)
-    for k in range(item.outcomes):
+    for k in range(item.outcomes * work.has_slopes):
         zone, at = layout.knot_zones[item.knot + k], (slot, item.knot + 1 + k)
         slope = (k == outcome) - load(work.d_items, at) * chance
         store(work.d_items, at, slope)

@@ -75,6 +75,7 @@ class Scratch(NamedTuple):
     d_link: Array  # (slots,)
     weights: Array  # (slots,) the draws' log weights, and then their weights
     stein: Array  # (traits + 2, traits) plain numbers
+    has_slopes: bool  # else the gradients are left unfinished, which is quicker
 
 
 class Results(NamedTuple):

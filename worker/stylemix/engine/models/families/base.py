@@ -78,8 +78,8 @@ class Categorical(Family):
         """(respondents, outcomes)."""
 
     def log_chances(self, placed: PlacedNode, theta: Floats, traits: Floats) -> Floats:
-        with_bypass = np.pad(self.outcome_log_chances(placed, theta, traits), ((0, 0), (0, 1)))
-        return with_bypass[:, [-1 if outcome is None else outcome for outcome in placed.node.outcomes]]
+        with_bypass = np.vstack([self.outcome_log_chances(placed, theta, traits).T, np.zeros(len(traits))])
+        return with_bypass[[-1 if outcome is None else outcome for outcome in placed.node.outcomes]].T
 
     def refusal(self, node: Node, item: Item) -> str | None:
         if len(node.outcomes) != item.categories:

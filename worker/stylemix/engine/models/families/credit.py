@@ -28,10 +28,11 @@ class Credit(Categorical):
         theta[list(placed.intercepts)] = -design.slope * thresholds if placed.slopes else 0.0
 
     def outcome_log_chances(self, placed: PlacedNode, theta: Floats, traits: Floats) -> Floats:
-        logits = np.tile(np.cumsum([0.0, *theta[list(placed.intercepts)]]), (len(traits), 1))
+        # NumPy is several times as quick along respondents as along a few outcomes.
+        logits = np.cumsum([0.0, *theta[list(placed.intercepts)]])[:, None].repeat(len(traits), axis=1)
         for loading, trait, slope in zip(placed.node.loadings, placed.traits, placed.slopes, strict=True):
-            logits += theta[slope] * np.outer(traits[:, trait], loading.scores)
-        return np.asarray(log_softmax(logits, axis=1))
+            logits += np.outer(loading.scores, theta[slope] * traits[:, trait])
+        return np.asarray(log_softmax(logits, axis=0).T)
 
     def table(self, placed: PlacedNode) -> list[Row]:
         return base.step_table(placed, list(map(Formula, placed.intercepts)))

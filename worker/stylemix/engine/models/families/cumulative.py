@@ -83,7 +83,7 @@ def thresholds_of(level: Floats, widths: Floats, spans: Floats) -> Floats:
 
 
 def curve(distance: Floats, link: float) -> Floats:
-    return distance + link * distance**3 if link else distance
+    return distance + link * distance * distance**2 if link else distance
 
 
 def log_between(lower: Floats, upper: Floats) -> Floats:

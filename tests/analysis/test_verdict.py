@@ -25,7 +25,15 @@ def found(verdict):
 
 @pytest.mark.parametrize(
     "kind",
-    ["symptom_free", "sliders_beta_high", "acquiescence", "two_widths", "late_careless", "kim_bolt_0.5"],
+    [
+        "symptom_free",
+        "sliders_beta_high",
+        "acquiescence",
+        "two_widths",
+        "snapping_to_the_ends",
+        "late_careless",
+        "kim_bolt_0.5",
+    ],
 )
 def test_the_verdict_finds_what_is_there_and_nothing_else(kind):
     truth, verdict = kinds.KINDS[kind], screened(kind).verdict

@@ -4,11 +4,12 @@ whether anyone answered badly. Bad answering is allowed for throughout, so that 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from stylemix.engine.estimation.joint_search import JointFit, Known, fit_joint, start_from
 from stylemix.engine.estimation.priors import weak_priors
 from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.likelihood.threads import side_by_side
 from stylemix.engine.models.declaration import Item
 from stylemix.engine.models.joint import STYLES, Choice, forms_for, why_unseen
 from stylemix.engine.models.parameters import Parameter
@@ -32,13 +33,15 @@ class Selector:
         self.items, self.patterns = items, patterns
         self.fits: dict[Choice, JointFit] = {}
         self._sizes = cache(self._measure_sizes)
-        self.baseline = min(map(Choice, forms_for(items)), key=self.bic)
+        baselines = [Choice(form) for form in forms_for(items)]
+        side_by_side(self.bic, baselines)
+        self.baseline = min(baselines, key=self.bic)
         styled = self._with_styles(self._extended(self.baseline, replace(self.baseline, careless=True)))
         self.sizes = self._sizes(styled)
         if items[0].scale == BATTERY:
             size = style_size(self.fits[styled].structure, self.fits[styled].theta, "acquiescence")
             self.sizes |= {"acquiescence": size} if size.own >= MATERIAL_GAP else {}
-        shaped = min([styled, *(self._shaped(styled, style) for style in styled.styles)], key=self.bic)
+        shaped = min([styled, *side_by_side(partial(self._shaped, styled), styled.styles)], key=self.bic)
         self.with_careless = self.fits[shaped]
         attentive = self._extended(shaped, replace(shaped, careless=False))
         self.best = shaped if self._beats(shaped, attentive) else attentive
@@ -73,9 +76,8 @@ class Selector:
         """Add the best style while there is one. The first also settles the form."""
         hopeful = [style for style in STYLES if not why_unseen(style, self.items)]
         while hopeful:
-            tried = {
-                style: self._extended(best, best.with_styles({*best.styles, style})) for style in hopeful
-            }
+            tried = {style: best.with_styles({*best.styles, style}) for style in hopeful}
+            side_by_side(partial(self._extended, best), list(tried.values()))
             ranked = sorted((each for each in tried.values() if self._beats(each, best)), key=self.bic)
             if not (found := next(filter(self._is_material, ranked), None)):
                 break

@@ -187,7 +187,8 @@ def _challengers(screen: Screen) -> list[str]:
 
 
 def _bootstraps(spec: Spec, screen: Screen) -> Iterator[Step]:
-    asked_for = [key for key in screen.models if key in chosen_models(spec) or model_for(key, spec).base]
+    chosen = chosen_models(spec)
+    asked_for = [key for key in screen.models if key in chosen or model_for(key, spec).base]
     asked_for += [key for key in null_models(spec, asked_for) if key in screen.models]
     for null, alternative in _nested_pairs(spec, list(dict.fromkeys(asked_for))):
         for first in range(0, spec.bootstrap, _BOOTSTRAP_CHUNK):

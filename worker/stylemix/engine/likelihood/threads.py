@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache
 
 THREADS = ContextVar("threads", default=1)
@@ -21,3 +21,12 @@ def in_threads[Part, Result](work: Callable[[Part], Result], parts: Sequence[Par
     if THREADS.get() == 1:
         return list(map(work, parts))
     return list(_pool(THREADS.get()).map(work, parts))
+
+
+def side_by_side[Task, Result](work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    """For whole fits, each of which keeps the threads busy while another runs Python between evaluations."""
+    if THREADS.get() == 1:
+        return list(map(work, tasks))
+    with ThreadPoolExecutor() as fits:
+        started = [fits.submit(copy_context().run, work, task) for task in tasks]
+        return [each.result() for each in started]

@@ -20,6 +20,8 @@ from stylemix.spec.result import Dic, Predictive
 _PIECE = 4096
 _MOST_DRAWS, _FEWEST_DRAWS, _MOST_COST = 1000, 100, 3e10
 _FEWEST_ROUGH_DRAWS = 30
+# The conditional log-likelihood's variance hardly changes from draw to draw.
+_DRAWS_A_VARIANCE = 10
 # Importance weights that vary less than this, in the variance of their logarithm, need no smoothing.
 _TAME = 0.05
 
@@ -120,11 +122,10 @@ def _summarise(
         pointwise[:, index] = likelihood.pointwise(theta)
         totals[0, index] = patterns.weights @ pointwise[:, index]
         if isinstance(likelihood, GridLikelihood):
-            above, below = likelihood.pointwise(theta, 1 + step), likelihood.pointwise(theta, 1 - step)
-            totals[1:, index] = (
-                patterns.weights @ (above - below) / (2 * step),
-                patterns.squared_weights @ (above + below - 2 * pointwise[:, index]) / step**2,
-            )
+            rise = (likelihood.pointwise(theta, 1 + step) - pointwise[:, index]) / step
+            if index % _DRAWS_A_VARIANCE == 0:
+                bend = (rise - (pointwise[:, index] - likelihood.pointwise(theta, 1 - step)) / step) / step
+            totals[1:, index] = patterns.weights @ (rise - step / 2 * bend), patterns.squared_weights @ bend
     variance = pointwise.var(axis=1, ddof=1)
     log_weights, shapes = -pointwise - logsumexp(-pointwise, axis=1, keepdims=True), np.zeros(len(patterns))
     if smooth and (wild := variance > _TAME).any():

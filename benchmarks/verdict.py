@@ -1,6 +1,6 @@
 """What the default screen finds in surveys with a known truth.
 
-python -m benchmarks.verdict [designed papers other_forms unseen] [--runs 10] [--processes 2]
+python -m benchmarks.verdict [designed papers other_forms more_forms unseen] [--runs 10] [--processes 2]
 """
 
 import time
@@ -69,9 +69,13 @@ def other_forms():
     _study(kinds.other_forms.KINDS)
 
 
+def more_forms():
+    _study(kinds.more_forms.KINDS)
+
+
 def unseen():
     _study(kinds.unseen.KINDS)
 
 
 if __name__ == "__main__":
-    run_parts(designed, papers, other_forms, unseen)
+    run_parts(designed, papers, other_forms, more_forms, unseen)

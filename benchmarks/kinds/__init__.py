@@ -1,5 +1,5 @@
 """Kinds of simulated survey with a known truth, by name."""
 
-from benchmarks.kinds import other_forms, papers, trials, unseen
+from benchmarks.kinds import more_forms, other_forms, papers, trials, unseen
 
-KINDS = trials.KINDS | papers.KINDS | other_forms.KINDS | unseen.KINDS
+KINDS = trials.KINDS | papers.KINDS | other_forms.KINDS | more_forms.KINDS | unseen.KINDS

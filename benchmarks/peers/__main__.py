@@ -1,31 +1,36 @@
 """Stylemix beside its peers, on the same data in one run: speed, and agreement.
 
-python -m benchmarks.peers [sampling] [slow_samplers] [maximum_likelihood]
+python -m benchmarks.peers [sampling] [slow_samplers] [maximum_likelihood] [styles]
 
-`slow_samplers` needs CmdStan and rjags, and `maximum_likelihood` needs mirt: see docs/performance.md.
+`slow_samplers` needs CmdStan and rjags, and the last two R's mirt: see docs/performance.md.
 """
 
 import io
-from functools import cache
+from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
-from benchmarks.studies import analyse, print_table, run_parts  # isort: skip
+from benchmarks.studies import SHARED, fit_named, print_table, run_parts, run_steps  # isort: skip
 import numpy as np
 import pandas as pd
 import xarray as xr
 from arviz_stats.base import array_stats
 
 from benchmarks import recovery
+from benchmarks.codebooks import CODEBOOKS
 from benchmarks.peers import programs, pymc_models
 from benchmarks.peers.programs import PEERS
 
 EXTREME, MIDPOINT = PEERS / "extreme_1000x15.csv", PEERS / "midpoint_1000x40.csv"
+ECR = "likert/ecr_5pt_1000.csv"
 MODELS = {
     "extreme-mixture": pymc_models.extreme_mixture,
     "midpoint-mixture": pymc_models.midpoint_mixture,
     "crm-mixture-2": pymc_models.slider_mixture,
 }
 SPEED = ["Model", "Program", "Least ESS", "CPU s", "Per second", "Stylemix is faster by"]
+ML = ["Model", "Data", "mirt in", "mirt, s", "Stylemix, s (starts)", "Faster by"]
+ML += ["mirt's log-likelihood", "Stylemix's", "Largest gap in slopes"]
 
 
 @cache
@@ -41,7 +46,7 @@ def survey(key):
 @cache
 def fit(key, seed=11):
     """The model's result, and its draws under the names and in the shapes of `pymc_models`."""
-    result, files = analyse(*survey(key)[:2], models=[key], priors="paper", seed=seed)
+    result, files = fit_named(*survey(key)[:2], models=[key], priors="paper", seed=seed)
     saved = xr.open_datatree(io.BytesIO(files[f"{key}/posterior.nc"]), engine="h5netcdf").posterior
     draws, items = {"share": saved["share"].to_numpy()[..., 1]}, survey(key)[2].shape[1]
     for kind in {"slope", "loading", "intercept", "residual_variance"}.intersection(saved):
@@ -143,31 +148,56 @@ def slow_samplers():
     print_table(["Program", "Mean conditional deviance", "Half its variance", "Extreme share"], rows)
 
 
+def by_ml(key, csv, spec):
+    """The mean CPU seconds of five searches, without errors, and one's result and slopes."""
+    spec = spec | {"models": [key], "method": "ml"}
+    results = [
+        run_steps(csv, spec | {"seed": seed}, _is_a_search)[0][f"search:{key}"] for seed in range(1, 6)
+    ]
+    result, files = fit_named(csv, spec)
+    slopes = recovery.table_of(files, key, "items").query("parameter == 'slope'")["estimate"]
+    return np.mean([each.summary["cpu_seconds"] for each in results]), result.models[key], slopes
+
+
+def _is_a_search(step, finished):
+    return step.kind == "search"
+
+
+def ml_row(key, path, ours, program, seconds, log_likelihood, slopes=()):
+    our_seconds, model, our_slopes = ours
+    times = (
+        f"{seconds:.2f}",
+        f"{our_seconds:.3f} ({model.diagnostics.starts})",
+        f"{seconds / our_seconds:.1f}",
+    )
+    gap = f"{abs(our_slopes - slopes).max():.4f}" if len(slopes) else ""
+    return [
+        f"`{key}`",
+        path.stem,
+        program,
+        *times,
+        f"{log_likelihood:.2f}",
+        f"{model.log_likelihood:.2f}",
+        gap,
+    ]
+
+
 def maximum_likelihood():
-    """Neither program's time includes standard errors."""
-    gpcm, rows = Path(__file__).with_name("mirt_gpcm.R"), []
-    for key, path, script in (
-        ("extreme-mixture", EXTREME, PEERS / "ers_mirt.R"),
-        ("gpcm", EXTREME, gpcm),
-        ("gpcm", MIDPOINT, gpcm),
-    ):
-        seconds, log_likelihood, slopes = programs.mirt(script, path)
-        given = path.read_bytes(), {"reversed": [], "models": [key], "method": "ml"}
-        ours = [analyse(*given, screen_only=True, seed=seed)[0].models[key] for seed in range(1, 6)]
-        items = recovery.table_of(analyse(*given)[1], key, "items").query("parameter == 'slope'")
-        gap = f"{abs(items['estimate'] - slopes).max():.4f}" if slopes.size else ""
-        our_seconds = np.mean([model.cpu_seconds for model in ours])
-        times = (
-            f"{seconds:.2f}",
-            f"{our_seconds:.3f} ({ours[0].diagnostics.starts})",
-            f"{seconds / our_seconds:.1f}",
-        )
-        rows.append(
-            [f"`{key}`", path.stem, *times, f"{log_likelihood:.2f}", f"{ours[0].log_likelihood:.2f}", gap]
-        )
-    header = ["Model", "Data", "mirt, s", "Stylemix, s (starts)", "Faster by"]
-    print_table([*header, "mirt's log-likelihood", "Stylemix's", "Largest gap in slopes"], rows)
+    script, key, spec = Path(__file__).with_name("mirt_one_class.R"), "extreme-mixture", {"reversed": []}
+    theirs = programs.r_mirt(PEERS / "ers_mirt.R", EXTREME)
+    rows = [ml_row(key, EXTREME, by_ml(key, EXTREME.read_bytes(), spec), "R", *theirs)]
+    for key, path in product(("gpcm", "graded"), (EXTREME, MIDPOINT)):
+        row = partial(ml_row, key, path, by_ml(key, path.read_bytes(), spec))
+        rows.append(row("R", *programs.r_mirt(script, path, key)))
+        rows.append(row("Python", *programs.python_mirt(key, np.loadtxt(path, int, delimiter=","))))
+    print_table(ML, rows)
+
+
+def styles():
+    key, path = "gpcm-styles", SHARED / "data" / ECR
+    ours = by_ml(key, path.read_bytes(), CODEBOOKS[ECR])
+    print_table(ML, [ml_row(key, path, ours, "R", *programs.r_mirt_styles(path))])
 
 
 if __name__ == "__main__":
-    run_parts(sampling, slow_samplers, maximum_likelihood)
+    run_parts(sampling, slow_samplers, maximum_likelihood, styles)

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.studies import SHARED  # isort: skip
+import mirt
 import numpy as np
 import nutpie
 import pandas as pd
@@ -75,9 +76,27 @@ def jags(path):
         return float(re.search(r"total CPU s (\S+)", printed)[1]), pd.read_csv(f"{folder}/draws.csv")
 
 
-def mirt(script, path):
+def r_mirt(script, path, *more):
     """The CPU seconds of one start, its log-likelihood, and the slopes if the script writes them."""
     with tempfile.NamedTemporaryFile() as slopes:
-        printed = _run("Rscript", script, path, slopes.name)
+        printed = _run("Rscript", script, path, slopes.name, *more)
         figures = re.search(r"one start: (\S+) CPU s, log-likelihood (\S+)", printed).groups()
         return *map(float, figures), np.array(slopes.read().split(), float)
+
+
+def r_mirt_styles(path):
+    """The CPU seconds and the log-likelihood of three styles on the ECR answers."""
+    printed = _run("Rscript", PEERS / "styles_mirt.R", path)
+    return tuple(map(float, re.search(r"(\d+) CPU s, log-likelihood (\S+),", printed).groups()))
+
+
+def python_mirt(key, answers):
+    """The CPU seconds and the log-likelihood, by the quicker of its two kinds of EM."""
+    model, runs = {"gpcm": "GPCM", "graded": "GRM"}[key], []
+    for accelerate in ("none", "squarem"):
+        started = time.process_time()
+        fit = mirt.fit_mirt(
+            answers - answers.min(), model, compute_standard_errors=False, accelerate=accelerate
+        )
+        runs.append((time.process_time() - started, fit.log_likelihood))
+    return min(runs)

@@ -8,6 +8,7 @@ import numpy as np
 
 from stylemix.engine.arrays import Floats
 from stylemix.engine.effects.evidence import Measurement, outer
+from stylemix.engine.models.zones import moves_level
 
 # The SD of items' slopes on acquiescence, as a part of their mean. Four public surveys have .17 to .26.
 SCATTER = 0.25
@@ -26,11 +27,12 @@ def leak_covariance(measurement: Measurement, theta: Floats, slopes: Floats) -> 
 
 
 def _pulls(measurement: Measurement, theta: Floats) -> Floats:
-    """(items, traits): how strongly a trait moves an item's answers upward, if anyone answered it."""
+    """(items, traits): how strongly a trait moves an item's level upward, if anyone answered it."""
     structure = measurement.structure
     pulls = np.zeros((len(structure.items), len(structure.traits) + len(structure.clusters)))
     for placed in structure.nodes[0]:
         for loading, trait, slope in zip(placed.node.loadings, placed.traits, placed.slopes, strict=True):
-            pulls[placed.column, trait] += theta[slope] * (loading.scores[-1] - loading.scores[0])
+            if moves_level(loading):
+                pulls[placed.column, trait] += theta[slope] * (loading.scores[1] - loading.scores[0])
     pulls[np.isnan(measurement.respondents.values).all(axis=0)] = 0
     return pulls

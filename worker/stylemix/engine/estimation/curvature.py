@@ -14,7 +14,6 @@ from stylemix.engine.likelihood.choice import likelihood_of
 # The respondents' gradients are held for this many (patterns, parameters) at a time.
 _HELD_AT_ONCE = 20_000_000
 _FLATTEST = 1e-4
-_CURVATURE_SAMPLE = 2500
 # A rough curvature takes about this many gradients of one respondent, and at least this many respondents.
 _ROUGH_GRADIENTS, _FEWEST_FOR_A_CURVATURE = 1_000_000, 400
 _STEP_IN_SINGLE = 0.002
@@ -28,9 +27,7 @@ def whitening_root(posterior: Posterior, mode: Floats) -> Floats:
     return matrix_power(_curvature(posterior, mode), -0.5, 0.1)
 
 
-def near_mode(
-    posterior: Posterior, mode: Floats, rng: np.random.Generator, size: int = _CURVATURE_SAMPLE
-) -> Posterior:
+def near_mode(posterior: Posterior, mode: Floats, rng: np.random.Generator, size: int) -> Posterior:
     """With nearly the same curvature, from a subsample that is tilted to have the same mode.
 
     Untilted, its slope there would pass for curvature in every value that is taken as a logarithm.

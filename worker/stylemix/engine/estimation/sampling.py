@@ -32,6 +32,8 @@ _MANY_RESPONDENTS = 5000
 # About the standard error of a small slope, times the root of the number of respondents.
 _SLOPE_ERROR = 3.0
 _NORMAL_DRAWS, _TESTED_DRAWS, _MOST_MISFIT = 1000, 16, 0.05
+# A small class can be too thin in the first, and even the last costs far less than chains on more people.
+_CURVATURE_SAMPLES = 2500, 10_000, 40_000
 
 
 @dataclass(frozen=True)
@@ -91,13 +93,16 @@ def normal_draws(posterior: Posterior, modes: Floats, rng: np.random.Generator) 
     if len(modes) > 1:
         return None
     posterior, (mode,) = _straightened(posterior, modes)
-    root = whitening_root(near_mode(posterior, mode, rng), mode)
     standard = rng.standard_normal((_NORMAL_DRAWS, mode.size))
-    free, expected = mode + standard @ root, (standard[:_TESTED_DRAWS] ** 2).sum(axis=1) / 2
-    height = posterior(mode)[0]
-    falls = np.array([height - posterior.nearby_value(each) for each in free[:_TESTED_DRAWS]])
-    is_like = np.isfinite(falls).all() and np.sqrt(np.mean((falls / expected - 1) ** 2)) < _MOST_MISFIT
-    return posterior.thetas(free) if is_like else None
+    height, expected = posterior(mode)[0], (standard[:_TESTED_DRAWS] ** 2).sum(axis=1) / 2
+    for size in _CURVATURE_SAMPLES:
+        free = mode + standard @ whitening_root(near_mode(posterior, mode, rng, size), mode)
+        falls = np.array([height - posterior.nearby_value(each) for each in free[:_TESTED_DRAWS]])
+        if np.isfinite(falls).all() and np.sqrt(np.mean((falls / expected - 1) ** 2)) < _MOST_MISFIT:
+            return posterior.thetas(free)
+        if size >= posterior.likelihood.patterns.respondents:
+            break
+    return None
 
 
 def _until_agreed(

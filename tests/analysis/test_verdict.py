@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 
 from benchmarks import generators, kinds
-from benchmarks.studies import run_steps
+from benchmarks.studies import run_some, run_steps
 from stylemix.analysis.plan.schedule import next_steps, progress
 from stylemix.analysis.plan.step import StepInputs
 from stylemix.analysis.prepare import prepare
 from stylemix.analysis.run import run_step
 from stylemix.spec.result import Result
+from stylemix.spec.specification import Spec
 from stylemix.surveys.reading.files import read_table
 from tests.analysis.fitting import Analysed, Fitted, simulated
 
@@ -52,6 +53,15 @@ def test_a_style_has_its_size_and_one_that_cannot_show_says_what_would_show_it()
     assert f"{extremity.high:.0%}" in extremity.text
     assert (midpoint.finding, acquiescence.finding) == ("none", "cannot_tell")
     assert "worded in each direction" in acquiescence.text
+
+
+def test_threads_change_nothing_in_the_test_of_styles():
+    survey = kinds.KINDS["acquiescence"].make(1)
+    prepared = prepare(read_table(survey.csv, "survey.csv"), Spec.parse(survey.spec))
+    alone, side_by_side = (
+        run_some(*prepared, lambda step, _: step.kind == "select", threads)[1] for threads in (1, 3)
+    )
+    assert alone and alone == side_by_side
 
 
 def test_near_duplicates_are_named_and_allowed_for():

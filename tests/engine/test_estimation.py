@@ -9,12 +9,14 @@ from scipy import stats
 from stylemix.engine.estimation import priors as prior_sets
 from stylemix.engine.estimation.climbing import climb, limits_of
 from stylemix.engine.estimation.cross_validation import cross_validate
+from stylemix.engine.estimation.curvature import near_mode, whitening_root
 from stylemix.engine.estimation.labels import by_falling_share
 from stylemix.engine.estimation.posterior import Posterior, to_free
 from stylemix.engine.estimation.sampling import sample
 from stylemix.engine.estimation.search import find_modes
 from stylemix.engine.likelihood.marginal import GridLikelihood
 from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.models.conditional import draw_answers, draw_people
 from stylemix.engine.models.more_classes import with_careless
 from stylemix.engine.models.structure import Structure
 from stylemix.engine.summaries.criteria import posterior_criteria
@@ -141,6 +143,20 @@ def test_a_climb_never_trusts_the_likelihood_far_beyond_the_limits():
     peak = climb(watched, limits, start, root=100 * np.eye(start.size))
     assert min(lowest) > -3
     assert peak.height == pytest.approx(climb(posterior, limits, start).height, abs=0.1)
+
+
+def test_a_subsample_has_the_curvature_of_all_even_where_slopes_are_nearly_zero():
+    structure, theta, _ = simulated("gpcm", likert(3, 12))
+    theta[:6], rng = 0.01, np.random.default_rng(0)
+    values = draw_answers(structure, theta, draw_people(structure, theta, 20_000, rng), rng)
+    posterior = posterior_of(structure, values, prior_sets.weak_priors)
+    mode = climb(
+        posterior, limits_of(structure, posterior.likelihood.patterns), to_free(structure, theta)
+    ).free
+    few, everyone = (
+        whitening_root(each, mode) for each in (near_mode(posterior, mode, rng, 1000), posterior)
+    )
+    assert np.diag(few) == pytest.approx(np.diag(everyone), rel=0.2)
 
 
 def test_loo_agrees_with_arviz_and_the_penalties_with_the_parameter_count():

@@ -10,9 +10,9 @@ from scipy.special import logsumexp
 from stylemix.engine.likelihood.adaptive.marginal import AdaptiveLikelihood
 from stylemix.engine.likelihood.patterns import Patterns
 from stylemix.engine.models import bad_answers
-from stylemix.engine.models.conditional import conditional_log_likelihood
+from stylemix.engine.models.conditional import conditional_log_likelihood, draw_answers
 from stylemix.engine.models.families.base import People
-from tests.engine.cases import JOINT_CASES, likert, simulated
+from tests.engine.cases import JOINT_CASES, likert, simulated, sliders
 
 every_case = pytest.mark.parametrize("case", JOINT_CASES.values(), ids=JOINT_CASES)
 DRAWS = 2**14
@@ -89,6 +89,20 @@ def test_simulated_patterns_occur_as_often_as_the_likelihood_says(key):
     patterns = Patterns.merge(values)
     expected = 50_000 * np.exp(AdaptiveLikelihood(structure, patterns).precise().pointwise(theta))
     assert np.abs((patterns.counts - expected) / np.sqrt(expected + (0.01 * expected) ** 2)).max() < 4
+
+
+def test_marks_that_snap_are_drawn_as_often_as_their_likelihood_says():
+    structure, theta, _ = simulated("slider-styles-extremity", sliders(1))
+    theta[structure.nodes[0][0].snap] = 0.4
+
+    def people(size):
+        return People(np.zeros(size, int), np.tile([0.5, 1.0], (size, 1)), np.ones(size))
+
+    seen = people(101)._replace(traits=structure.seen(theta, people(101).traits))
+    chances = np.exp(conditional_log_likelihood(structure, theta, seen, np.arange(101.0)[:, None]))
+    marks = draw_answers(structure, theta, people(100_000), np.random.default_rng(0)).round().astype(int)
+    assert chances.sum() == pytest.approx(1)
+    assert np.bincount(marks[:, 0]) / len(marks) == pytest.approx(chances, abs=0.004)
 
 
 @pytest.mark.parametrize("onset", [0, 3])

@@ -39,7 +39,8 @@ _OF_A_JOINT_MODEL = {
     "credit": "For a respondent of average style, the log-odds of step k against the outcome below it is "
     "slope × trait + intercept k, or slope × (trait − threshold k).",
     "segmented": "For a respondent of average style, half the marks lie above the middle of the line where "
-    "slope × trait + intercept is 0. The larger the unit, the closer the marks keep to the middle.",
+    "slope × trait + intercept is 0. The larger the unit, the closer the marks keep to the middle. "
+    "The snap odds are those of going straight to an end, wherever the mark would have been.",
 }
 
 

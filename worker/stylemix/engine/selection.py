@@ -99,7 +99,7 @@ class Selector:
         )
 
     def _shaped(self, normal: Choice, style: Style) -> Choice:
-        """Where two classes fit better than a normal style, a skewed one may do as well."""
+        """Where two classes fit better than a normal style, a skewed or flat one may do as well."""
         grouped = self._extended(normal, replace(normal, grouped=style))
         if not self._beats(grouped, normal):
             return normal

@@ -16,14 +16,16 @@ from stylemix.engine.models.parameters import Parameter
 
 KNOTS = (-1.2, -0.4, 0.4, 1.2)
 _BOUNDS = np.array(list(pairwise((-math.inf, *KNOTS, math.inf))))
-# From the parameters to the stretches' log slopes. A skewed trait is like an exponential of t.
-_FREE, _SKEWED = np.delete(np.eye(5), 2, axis=1), np.linspace(-1.6, 1.6, 5)[:, None]
+# From the parameters to the stretches' log slopes. A skewed trait is like an exponential of t, and a flat
+# one like t's distribution function.
+_MIDDLES = np.linspace(-1.6, 1.6, 5)
+_FREE, _SKEWED = np.delete(np.eye(5), 2, axis=1), np.column_stack([_MIDDLES, -(_MIDDLES**2) / 2])
 
 
 def parameters(model: Model, trait: str, is_content: bool) -> list[Parameter]:
     if is_content and model.joint:
         return [Parameter("bend", item=trait, part=part) for part in ("lowest", "low", "high", "highest")]
-    return [Parameter("skew", item=trait)] if trait == model.skewed else []
+    return [Parameter(kind, item=trait) for kind in ("skew", "flatness")] if trait == model.skewed else []
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Bend:
 
     def coefficients(self, theta: Floats) -> tuple[Floats, Floats]:
         """The six coefficients, and their (6, parameters) derivatives."""
-        (mean, covariance), design = _moments(), _FREE if len(self.positions) > 1 else _SKEWED
+        (mean, covariance), design = _moments(), _FREE if len(self.positions) > 2 else _SKEWED
         slopes = np.exp(design @ theta[self.positions])
         slopes /= np.sqrt(slopes @ covariance @ slopes)
         derivatives = slopes[:, None] * (design - (slopes * (covariance @ slopes)) @ design)

@@ -155,7 +155,7 @@ class Model:
     styles: tuple[Style, ...] = ()
     # A joint model has one node for each item, on any number of traits, and its content traits are bent.
     joint: bool = False
-    # In a joint model, the style whose distribution is skewed, and that in which two classes differ.
+    # In a joint model, the style whose distribution is skewed or flat, and that in which two classes differ.
     skewed: Style | None = None
     grouped: Style | None = None
 

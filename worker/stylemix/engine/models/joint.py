@@ -95,7 +95,7 @@ class Choice:
     @property
     def model(self) -> Model:
         name, effect = FORMS[self.form]
-        shapes = {self.skewed: "skewed {}", self.grouped: "two classes of {}"}
+        shapes = {self.skewed: "skewed or flat {}", self.grouped: "two classes of {}"}
         held = _listed([shapes.get(style, "{}").format(_WORDS[style]) for style in self.styles])
         own = partial(_nodes, self.form, self.styles)
         everyone = {"attentive" if self.careless else "all": "Answers by the trait and their own style."}
@@ -211,11 +211,17 @@ def _on_a_line(styles: tuple[Style, ...]) -> Iterator[Loading]:
             yield Loading(style, (0, *own, 0), "shared", widens=True)
         elif style != "midpoint":
             yield Loading(CONTENT, (0, *own, 0), "shared", signed=True, widens=True, label=style)
-    if "extremity" in styles:
-        yield Loading("extremity", (1, *(0 for _ in SEGMENTS), 1), "shared", widens=True, label="snap")
-    if "extremity" in styles and "spread" not in styles:
-        inner = (0, *(-(abs(number) < _OUTER_SEGMENT) for number in SEGMENTS), 0)
-        yield Loading("extremity", inner, "shared", signed=True, widens=True, label="between")
+    if "extremity" not in styles:
+        return
+
+    def narrowing(label: str, distances: range) -> Loading:
+        own = (0, *(-(abs(number) in distances) for number in SEGMENTS), 0)
+        return Loading("extremity", own, "shared", signed=True, widens=True, label=label)
+
+    yield Loading("extremity", (1, *(0 for _ in SEGMENTS), 1), "shared", widens=True, label="snap")
+    yield narrowing("near", range(_OUTER_SEGMENT - 1, _OUTER_SEGMENT))
+    if "spread" not in styles:
+        yield narrowing("between", range(_OUTER_SEGMENT))
 
 
 def _listed(words: list[str]) -> str:

@@ -44,6 +44,8 @@ KINDS = {
     # The logarithm of a bent trait's slope in one stretch, and the rate at which a skewed style's grows.
     "bend": Kind(False, (0.0, 1.0), (-5.0, 5.0), usual=0.2),
     "skew": Kind(False, (0.0, 1.0), (-2.0, 2.0), usual=0.4),
+    # At 1 a style is about uniform, and beyond it has two humps.
+    "flatness": Kind(False, (0.0, 1.0), (-2.0, 1.0), usual=0.3),
     # The log odds of one kind of bad answering, or of one stretch of onsets, against the first.
     "odds": Kind(False, (0.0, 2.0), (-8.0, 8.0)),
 }

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from stylemix.engine.models.declaration import Loading, Node
 
-ZONES = 4
+ZONES = 5
 
 
 def moves_level(loading: Loading) -> bool:

@@ -64,6 +64,7 @@ class Quantities:
                     "link": ("curvature of the link", Formula(position, "positive")),
                     "bend": (f"{own.item} bend {own.part}", Formula(position)),
                     "skew": (f"{own.item} skew", Formula(position)),
+                    "flatness": (f"{own.item} flatness", Formula(position)),
                 }[own.kind]
                 # What all attentive classes share is listed under the first.
                 owner = own.variant or classes[0]

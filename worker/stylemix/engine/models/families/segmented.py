@@ -22,7 +22,7 @@ from stylemix.engine.models.families.cumulative import curve, level_and_widths, 
 from stylemix.engine.models.parameters import BOTH_FORMS, ONE, Formula, PlacedNode
 
 _KNOTS = np.array([0.04, 0.12, 0.25, 0.4])
-_MOST_CELLS = 200
+_MOST_CELLS = 2000
 # The segment whose rate is 1, counted from the middle.
 _REFERENCE = 2
 
@@ -76,7 +76,9 @@ def spans_of(placed: PlacedNode) -> tuple[Floats, list[int]]:
 
 class Segmented(Continuous):
     def parameters(self, node: Node, item: Item) -> Iterator[tuple[str, str]]:
-        yield from (("intercept", "centre"), ("unit", ""), ("snap", ""))
+        yield from (("intercept", "centre"), ("unit", ""))
+        # Odds that all share take up a style, which makes them a poor start for the odds that a style scales.
+        yield "snap", "median" if any(each.widens and each.scores[0] for each in node.loadings) else ""
         yield from (("rate", part) for part in _rate_names(item) if part)
 
     def guess(self, placed: PlacedNode, column: Column, theta: Floats) -> None:

@@ -1,7 +1,8 @@
 """Further ways to make answers, none of them a model that Stylemix fits."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.signal import lfilter
+from scipy.special import expit, ndtr
 
 from benchmarks.kinds.parts import Kind, cut, graded_items, likert, seeded, sliders
 
@@ -99,10 +100,124 @@ def two_reaches(rng):
     return sliders((50 + np.where(rng.random((N, 1)) < 0.4, 25, 48) * felt).round())
 
 
+def _marks(rng, count):
+    """From 0 to 1, by the normal distribution function."""
+    felt = rng.normal(size=(N, 1)) * rng.uniform(0.4, 0.7, count) + rng.normal(0.1, 0.3, count)
+    return ndtr(felt + rng.normal(0, 0.55, felt.shape))
+
+
+def slips(rng):
+    """Anyone's answer lands on a random category once in 25 times."""
+    slopes, thresholds = graded_items(rng, 14)
+    keyed = cut(rng, rng.normal(size=(N, 1)) * slopes, thresholds)
+    return likert(
+        np.where(rng.random(keyed.shape) < 0.04, rng.integers(5, size=keyed.shape), keyed), 5, [3, 6, 11]
+    )
+
+
+def carried_over(rng):
+    """Each answer's noise holds a third of the one before."""
+    slopes, thresholds = graded_items(rng, 12, [-2, -1.2, -0.5, 0.2, 0.9, 1.7], (0.8, 1.4))
+    noise = lfilter([1], [1, -1 / 3], rng.normal(size=(N, 12)))
+    return likert(cut(rng, rng.normal(size=(N, 1)) * slopes, thresholds, noise), 7)
+
+
+def two_translations(rng):
+    """For half of the respondents, two items are easier to agree with and one is harder."""
+    slopes, thresholds = graded_items(rng, 12, [-1.3, -0.1, 1.2])
+    shifts = (rng.random((N, 1)) < 0.5) * np.pad([1.0, 0.8, -1.0], (4, 5))
+    return likert(cut(rng, rng.normal(size=(N, 1)) * slopes + shifts, thresholds), 4, [1, 10])
+
+
+def never_sometimes_often(rng):
+    """Three short scales of three categories, with log-normal traits."""
+    traits = np.exp(0.6 * rng.multivariate_normal(np.zeros(3), 0.5 + 0.5 * np.eye(3), N)).repeat(5, axis=1)
+    slopes, thresholds = graded_items(rng, 15, [1.1, 2.1], (1.8, 2.8), 0.25)
+    return likert(cut(rng, traits * slopes, thresholds), 3, scales=3)
+
+
+def sticky_ends(rng):
+    """For everyone alike, most marks in the outer eighths slide to the end."""
+    marks = _marks(rng, 9)
+    slides = (abs(marks - 0.5) > 0.375) & (rng.random(marks.shape) < 0.7)
+    return sliders((100 * np.where(slides, marks.round(), marks)).round())
+
+
+def measured_in_millimetres(rng):
+    """Two scales of lines 10 cm long, with triangular noise that is reflected at the ends."""
+    means = 10 * expit(0.8 * rng.normal(size=(N, 2)).repeat(6, axis=1) + rng.normal(0.3, 0.4, 12))
+    marks = 10 - abs(10 - abs(means + rng.triangular(-3.5, 0, 3.5, means.shape)))
+    return sliders(marks.round(1), [1, 4, 7, 10], high=10, scales=2)
+
+
+def strongest_thought(rng):
+    """Each has several thoughts about an item, more or fewer by habit, and reports the strongest."""
+    felt = rng.normal(size=(N, 1, 1)) * rng.uniform(0.6, 1.0, (14, 1)) + rng.normal(0, 0.4, (14, 1))
+    thoughts = felt + rng.normal(size=(N, 14, 8))
+    thoughts[..., 1:] *= rng.random((N, 14, 7)) < rng.beta(0.8, 1.2, (N, 1, 1))
+    strongest = np.take_along_axis(thoughts, abs(thoughts).argmax(axis=2, keepdims=True), 2)[..., 0]
+    return likert(cut(rng, strongest, [-1.8, 0, 1.8], 0), 4)
+
+
+def softened(rng):
+    """Each has their own chance of taking a mild answer back to the middle. Seven categories."""
+    slopes, thresholds = graded_items(rng, 14, [-2.2, -1.3, -0.35, 0.2, 1.2, 2.1], (1.0, 1.6))
+    keyed = cut(rng, rng.normal(size=(N, 1)) * slopes, thresholds)
+    softens = (abs(keyed - 3) == 1) & (rng.random(keyed.shape) < rng.beta(1.2, 1.5, (N, 1)))
+    return likert(np.where(softens, 3, keyed), 7)
+
+
+def fence_sitters(rng):
+    """Three in ten give the middle instead of half their answers, on two scales."""
+    slopes, thresholds = graded_items(rng, 18, [-1.5, -0.4, 0.15, 1.3])
+    keyed = cut(rng, rng.normal(size=(N, 2)).repeat(9, axis=1) * slopes, thresholds)
+    sits = (rng.random((N, 1)) < 0.3) & (rng.random(keyed.shape) < 0.5)
+    return likert(np.where(sits, 2, keyed), 5, scales=2)
+
+
+def leaning_right(rng):
+    """Each moves every mark their own part of the way to one end, as the item is worded."""
+    given, turned = _marks(rng, 12), np.arange(12) % 3 == 1
+    given, lean = np.where(turned, 1 - given, given), rng.normal(0.08, 0.15, (N, 1)).clip(-0.6, 0.6)
+    given += lean * np.where(lean > 0, 1 - given, given)
+    return sliders((100 * np.where(turned, 1 - given, given)).round(), np.flatnonzero(turned))
+
+
+def own_margins(rng):
+    """Each has a margin of their own, within which a mark goes to the end."""
+    marks = _marks(rng, 10)
+    is_near = abs(marks - 0.5) > 0.5 - 0.35 * rng.beta(1.3, 2.5, (N, 1))
+    return sliders((100 * np.where(is_near, marks.round(), marks)).round())
+
+
+def side_then_strength(rng):
+    """A side is chosen with a lean to agreeing, and then a strength by habit and by how much is felt."""
+    turned = np.arange(16) % 2 == 1
+    felt = rng.normal(size=(N, 2)).repeat(8, axis=1) * rng.uniform(1.3, 2.0, 16) + rng.normal(0, 0.5, 16)
+    felt += rng.laplace(0.2, 0.55, (N, 1)) * np.where(turned, -1, 1) + rng.logistic(size=felt.shape)
+    strength = cut(
+        rng, abs(felt) + rng.uniform(-1.8, 1.8, (N, 1)), [1.3, 3.2], rng.normal(0, 0.6, felt.shape)
+    )
+    return likert(np.where(felt > 0, 3 + strength, 2 - strength), 6, np.flatnonzero(turned), scales=2)
+
+
 KINDS = {
     **{
         each.__name__: Kind(seeded(each))
-        for each in (heavy_noise, capped_counts, binned_shares, needs_both, routed, gamma_lines)
+        for each in (
+            heavy_noise,
+            capped_counts,
+            binned_shares,
+            needs_both,
+            routed,
+            gamma_lines,
+            slips,
+            carried_over,
+            two_translations,
+            never_sometimes_often,
+            sticky_ends,
+            measured_in_millimetres,
+        )
     },
     "own_exponent": Kind(seeded(own_exponent), {"extremity": "degree"}),
     "undecided_zone": Kind(seeded(undecided_zone), {"midpoint": "degree"}),
@@ -110,4 +225,10 @@ KINDS = {
     "yes_or_no": Kind(seeded(yes_or_no), {"extremity": "groups"}),
     "resting_handles": Kind(seeded(resting_handles), {"midpoint": "degree"}),
     "two_reaches": Kind(seeded(two_reaches), {"spread": "groups"}),
+    "strongest_thought": Kind(seeded(strongest_thought), {"extremity": "degree"}),
+    "softened": Kind(seeded(softened), {"midpoint": "degree"}),
+    "fence_sitters": Kind(seeded(fence_sitters), {"midpoint": "groups"}),
+    "leaning_right": Kind(seeded(leaning_right), {"acquiescence": "degree"}),
+    "own_margins": Kind(seeded(own_margins), {"extremity": "degree"}),
+    "side_then_strength": Kind(seeded(side_then_strength), {"extremity": "degree", "acquiescence": "degree"}),
 }

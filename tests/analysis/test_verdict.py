@@ -43,6 +43,14 @@ def test_the_verdict_finds_what_is_there_and_nothing_else(kind):
     assert verdict.careless_share == pytest.approx(truth.careless, abs=0.06 if truth.careless else 0.02)
 
 
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [("sliders_skewed", 2006), ("own_margins", 2001), ("side_then_strength", 2000), ("zopluoglu_0.8", 2007)],
+)
+def test_groups_are_told_from_fine_marks_wide_margins_and_flat_styles(kind, seed):
+    assert found(screened(kind, seed).verdict) == kinds.KINDS[kind].styles
+
+
 def test_a_style_has_its_size_and_one_that_cannot_show_says_what_would_show_it():
     survey = kinds.KINDS["countries_differ_in_extremity"].make(1)
     analysed = Analysed(survey.csv, survey.spec, screen_only=True)

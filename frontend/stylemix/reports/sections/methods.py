@@ -33,7 +33,7 @@ def _test_of_styles(findings: Findings) -> str:
         "Styles were added one at a time to a baseline whose traits need not be normal, while "
         f"allowing for careless answers. A style stayed if it lowered BIC by {STRONG_EVIDENCE:.0f}, and its "
         "highest and lowest tenth of respondents differed in 15% of their answers. It was taken to form "
-        "groups only if two separate classes fitted better than a normal and a skewed style, or if a "
+        "groups only if two separate classes fitted better than a normal, skewed or flat style, or if a "
         "mixture led by sample-size-adjusted BIC and predicted held-out respondents better."
     )
 

@@ -72,8 +72,8 @@ class Screen:
 
     @property
     def contenders(self) -> list[str]:
-        """A leading mixture, and the other kinds of model that by their AIC may predict best."""
-        others = {key: model.aic or 0.0 for key, model in self.compared.items() if key not in self.mixtures}
+        """A leading mixture, and the models without groups that by their AIC may predict best."""
+        others = {key: model.aic or 0.0 for key, model in self.compared.items() if model.claim != "groups"}
         close = [key for key, aic in others.items() if aic < min(others.values()) + FAR_BEHIND]
         return [mixture, *close] if (mixture := self.leading_mixture) else []
 

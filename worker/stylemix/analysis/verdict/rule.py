@@ -40,11 +40,11 @@ def decide(screen: Screen, held_out: Mapping[str, HeldOut], respondents: float) 
         key = plain
     rival = plain if key != plain else None
     if mixture and _is_confirmed(mixture, screen, held_out):
-        key, rival, mixture = mixture, key, None
+        key, rival, mixture = mixture, screen.best("none", "degree"), None
 
     model = model_for(key, screen.spec)
     enough = respondents >= (_FEWEST_FOR_A_STYLE if model.claim == "degree" else ENOUGH_RESPONDENTS)
-    held = [style for style in model.styles if style in selection.sizes] or model.styles
+    held = [style for style in model.styles if style in selection.sizes] or model.styles[:1]
     # A battery's one trait is a style.
     claim = model.claim
     if not screen.spec.scales and "acquiescence" in selection.sizes:
@@ -65,8 +65,8 @@ def decide(screen: Screen, held_out: Mapping[str, HeldOut], respondents: float) 
 
 
 def _is_confirmed(mixture: str, screen: Screen, held_out: Mapping[str, HeldOut]) -> bool:
-    """Whether it was found again from another start, and predicts better than any other kind of model."""
-    others = [each for key, each in held_out.items() if key not in screen.mixtures]
+    """Whether it was found again from another start, and predicts better than any model without groups."""
+    others = [each for key, each in held_out.items() if screen.models[key].claim != "groups"]
     if mixture not in held_out or not others:
         return False
     ours, theirs = held_out[mixture], min(others, key=lambda each: predictive(*each).value)

@@ -151,7 +151,7 @@ class Model:
     # This many classes, the first, differ only in their parameters, and are put in order of falling share.
     exchangeable: int = 0
     for_sliders: bool = False
-    # The styles that it holds, of those on which the verdict gives a finding.
+    # The styles that it holds, of those on which the verdict gives a finding. The main one comes first.
     styles: tuple[Style, ...] = ()
     # A joint model has one node for each item, on any number of traits, and its content traits are bent.
     joint: bool = False

@@ -97,5 +97,5 @@ def crm_mixture(classes: int, anchors: Collection[str] = ()) -> Model:
         series="crm",
         exchangeable=classes if classes > 1 else 0,
         for_sliders=True,
-        styles=("spread",) if classes > 1 else (),
+        styles=("spread", "extremity") if classes > 1 else (),
     )

@@ -3,112 +3,118 @@
 import numpy as np
 from scipy.special import expit
 
-from benchmarks.kinds.parts import Kind, choose, cut, graded_items, likert, seeded, sliders
+from benchmarks.kinds.parts import FIVE, Kind, choose, cut, graded_items, likert, seeded, sliders
 
 N = 700
 
 
-def _felt(rng, count, noise):
-    levels = rng.normal(size=(N, 1)) * rng.uniform(0.7, 1.2, count) + rng.normal(0.1, 0.4, count)
-    return levels + rng.normal(0, noise, levels.shape)
+def steep_and_flat(rng):
+    """Items from nearly useless to very steep, some of them far off centre."""
+    slopes, places = rng.permutation(np.geomspace(0.3, 3.8, 14)), rng.normal(0, 0.9, (14, 1))
+    thresholds = np.maximum(slopes, 1)[:, None] * (FIVE + places)
+    return likert(cut(rng, rng.normal(size=(N, 1)) * slopes, thresholds), 5, [1, 4, 9, 12])
 
 
-def two_camps(rng):
-    """A divisive topic on seven categories, so that most answers are near an end."""
-    trait = rng.choice([-1.2, 1.2], (N, 1), p=[0.4, 0.6]) + rng.normal(0, 0.55, (N, 1))
-    slopes, thresholds = graded_items(rng, 12, np.linspace(-1.3, 1.3, 6), (1.5, 2.5), 0.3)
-    return likert(cut(rng, trait * slopes, thresholds), 7, range(0, 12, 2))
+def pupils_in_schools(rng):
+    """Twenty schools differ in the trait, and in each item."""
+    school, (slopes, thresholds) = rng.integers(20, size=N), graded_items(rng, 12, [-1.4, -0.2, 1.1])
+    trait = rng.normal(0, 0.5, (20, 1))[school] + rng.normal(0, 0.85, (N, 1))
+    return likert(cut(rng, trait * slopes + rng.normal(0, 0.45, (20, 12))[school], thresholds), 4)
 
 
-def half_the_items(rng):
-    """Each is shown a random ten of twenty items, whose noise is Gumbel's."""
-    slopes, thresholds = graded_items(rng, 20, slopes=(0.9, 1.6))
-    keyed = cut(rng, rng.normal(size=(N, 1)) * slopes, thresholds, 0.6 - rng.gumbel(size=(N, 20)))
-    return likert(np.where(rng.random(keyed.shape).argsort() < 10, keyed, np.nan), 5, [0, 5, 9, 14, 17])
+def ever_then_how_often(rng):
+    """One trait says whether something happens at all, and a related one how often."""
+    ever, often = rng.multivariate_normal([0, 0], [[1, 0.8], [0.8, 1]], N).T[..., None]
+    happens = rng.random((N, 12)) < expit(1.6 * ever + rng.normal(0.5, 0.7, 12))
+    slopes, thresholds = graded_items(rng, 12, [-0.3, 0.8, 1.7], (1.0, 1.7))
+    return likert(happens * (1 + cut(rng, often * slopes, thresholds)), 5)
 
 
-def shared_items(rng):
-    """Two scales of six categories, whose items each measure some of the other's trait too."""
-    parts = np.repeat([0.0, 1.0], 8) + np.repeat([1, -1], 8) * rng.uniform(0, 0.35, 16)
-    slopes, thresholds = graded_items(rng, 16, [-1.7, -0.9, -0.2, 0.5, 1.4])
-    return likert(cut(rng, rng.normal(size=(N, 2)) @ [1 - parts, parts] * slopes, thresholds), 6, scales=2)
+def drifting_mood(rng):
+    """The trait takes a random walk from item to item."""
+    trait = rng.normal(size=(N, 1)) + rng.normal(0, 0.18, (N, 14)).cumsum(axis=1)
+    slopes, thresholds = graded_items(rng, 14, [-2, -1.2, -0.4, 0.3, 1.1, 1.9])
+    return likert(cut(rng, trait * slopes, thresholds), 7, [2, 5, 8, 11])
 
 
-def marks_out_of_ten(rng):
-    """Satisfaction from 0 to 10 under a ceiling. Everyone alike turns half their 4s and 6s into 5s."""
-    keyed = (7.5 + 1.6 * _felt(rng, 9, 0.9)).round().clip(0, 10)
-    return likert(np.where((abs(keyed - 5) == 1) & (rng.random(keyed.shape) < 0.5), 5, keyed).astype(int), 11)
+def peaked_errors(rng):
+    """Laplace's noise of each item's own size, on two scales of lines that cut it off."""
+    means = rng.normal(58, 9, 12) + rng.normal(size=(N, 2)).repeat(6, axis=1) * rng.uniform(9, 18, 12)
+    return sliders(rng.laplace(means, rng.uniform(6, 14, 12)).clip(0, 100).round(), scales=2)
 
 
-def steps_of_five(rng):
-    """A handle that moves in steps of five. The marks are binomial around a noisy level."""
-    return sliders(5 * rng.binomial(20, expit(0.9 * _felt(rng, 10, 0.6))), [2, 5, 8])
+def labelled_quarters(rng):
+    """Everyone alike puts three marks in ten on the nearest of five labels."""
+    marks = 100 * expit(0.9 * rng.normal(size=(N, 1)) + rng.normal(0.2, 0.5, 9) + rng.normal(0, 0.8, (N, 9)))
+    return sliders(np.where(rng.random(marks.shape) < 0.3, 25 * (marks / 25).round(), marks.round()))
 
 
-def unrounded_lines(rng):
-    """Kumaraswamy's marks to three decimals, on a line of 0 to 1."""
-    medians = expit(0.8 * _felt(rng, 8, 0) - 0.4)
-    shapes = np.log(0.5) / np.log1p(-(medians**2.5))
-    return sliders(((1 - rng.random(shapes.shape) ** (1 / shapes)) ** 0.4).round(3), high=1)
+def heavy_tailed_boldness(rng):
+    """The outer thresholds of seven categories move by Student's distribution."""
+    felt, outer = rng.normal(size=(N, 1)) * rng.uniform(1, 1.7, 14), np.exp(0.5 * rng.standard_t(4, (N, 1)))
+    felt += rng.normal(0.2, 0.6, 14) + rng.logistic(size=felt.shape)
+    strength = (abs(felt) > 0.45) * 1 + (abs(felt) > 1.5) + (abs(felt) > 1.5 + 1.4 * outer)
+    return likert(3 + np.sign(felt).astype(int) * strength, 7)
 
 
-def own_weights(rng):
-    """Luce's choice of a category near the feeling, in which the ends have each one's own weight."""
-    nearness = -(((2 + 0.9 * _felt(rng, 15, 0.3))[..., None] - np.arange(5)) ** 2) / 1.6
-    weights = np.log(rng.gamma(1.1, size=(N, 1, 1))) * np.isin(np.arange(5), [0, 4])
-    return likert(choose(rng, nearness + weights), 5)
+def exaggerators(rng):
+    """A fifth mostly go one category further from the centre. Six categories, two scales."""
+    slopes, thresholds = graded_items(rng, 16, [-2.1, -1.0, 0, 1.0, 2.1], (1.0, 1.6))
+    keyed = cut(rng, rng.normal(size=(N, 2)).repeat(8, axis=1) * slopes, thresholds)
+    moves = (rng.random((N, 1)) < 0.2) & (rng.random(keyed.shape) < 0.9)
+    return likert((keyed + moves * np.where(keyed > 2, 1, -1)).clip(0, 5), 6, scales=2)
 
 
-def yes_no_or_unsure(rng):
-    """Each needs a strength of their own before saying yes or no. Most need little."""
-    felt = _felt(rng, 20, 1.0)
-    return likert(1 + (np.sign(felt) * (abs(felt) > rng.rayleigh(0.45, (N, 1)))).astype(int), 3)
+def bump_in_the_middle(rng):
+    """Nine categories by partial credit, with a pull to the middle that is distributed as chi-square."""
+    levels, steps = (
+        rng.normal(size=(N, 1)) * rng.uniform(0.4, 0.7, 12) + rng.normal(0, 0.3, 12),
+        np.arange(-4, 5),
+    )
+    pull = 0.4 * rng.chisquare(3, (N, 1, 1)) - 0.6
+    return likert(choose(rng, levels[..., None] * steps - 0.12 * steps**2 + pull * (steps == 0)), 9)
 
 
-def agreeing_when_unsure(rng):
-    """Where the feeling is weak, each agrees by a chance of their own. Four categories, balanced."""
-    felt, wording = _felt(rng, 20, 0.7), np.resize([1, -1], 20)
-    guesses = np.where(rng.random(felt.shape) < rng.beta(2.2, 1.6, (N, 1)), 0.5, -0.5) * wording
-    keyed = cut(rng, np.where(abs(felt) < 0.8, guesses, felt), [-1.5, 0, 1.5], 0)
-    return likert(keyed, 4, np.flatnonzero(wording < 0))
+def a_camp_of_yea_sayers(rng):
+    """A quarter feel every item as more agreeable, however it is worded."""
+    (slopes, thresholds), wording = graded_items(rng, 18), np.resize([1, -1], 18)
+    felt = rng.normal(size=(N, 2)).repeat(9, axis=1) * slopes + 1.8 * (rng.random((N, 1)) < 0.25) * wording
+    return likert(cut(rng, felt, thresholds), 5, np.flatnonzero(wording < 0), scales=2)
 
 
-def never_the_ends(rng):
-    """Four in ten nearly always stop one short of an end. Six categories."""
-    keyed = cut(rng, _felt(rng, 16, 1.0), [-1.3, -0.7, 0, 0.7, 1.3], 0)
-    stops = (rng.random((N, 1)) < 0.4) & (rng.random(keyed.shape) < 0.9)
-    return likert(np.where(stops, keyed.clip(1, 4), keyed), 6)
+def close_enough_to_the_middle(rng):
+    """Each has a distance of their own within which they leave the handle at the middle."""
+    marks = 100 * expit(
+        0.7 * rng.normal(size=(N, 1)) + rng.normal(0.2, 0.3, 12) + rng.normal(0, 0.8, (N, 12))
+    )
+    return sliders(np.where(abs(marks - 50) < rng.exponential(6, (N, 1)), 50, marks.round()))
 
 
-def own_gain(rng):
-    """Each multiplies a feeling by a gain of their own, before it is squeezed onto the line."""
-    felt = _felt(rng, 10, 0.9) * rng.gamma(5, 1 / 5, (N, 1))
-    return sliders((50 + 100 / np.pi * np.arctan(felt)).round())
-
-
-def end_clickers(rng):
-    """A quarter click an end for half their answers, and the rest drag the handle."""
-    marks = 100 * expit(0.8 * _felt(rng, 10, 0.9))
-    clicks = (rng.random((N, 1)) < 0.25) & (rng.random(marks.shape) < 0.5)
-    return sliders(np.where(clicks, 100 * (marks > 50), marks.round()))
+def two_opposed_habits(rng):
+    """On three scales, a habit of skipping to the middle, and one of going to the end, that correlate -.4."""
+    slopes, thresholds = graded_items(rng, 21, [-2.2, -0.3, 0.1, 2.0])
+    keyed = cut(rng, rng.normal(size=(N, 3)).repeat(7, axis=1) * slopes, thresholds)
+    skips, bold = rng.multivariate_normal([-1.1, -0.6], [[0.4, -0.2], [-0.2, 0.6]], N).T[..., None]
+    keyed = np.where(rng.normal(size=keyed.shape) < bold, 2 + 2 * np.sign(keyed - 2), keyed)
+    return likert(np.where(rng.normal(size=keyed.shape) < skips, 2, keyed), 5, scales=3)
 
 
 KINDS = {
     **{
         each.__name__: Kind(seeded(each))
         for each in (
-            two_camps,
-            half_the_items,
-            shared_items,
-            marks_out_of_ten,
-            steps_of_five,
-            unrounded_lines,
+            steep_and_flat,
+            pupils_in_schools,
+            ever_then_how_often,
+            drifting_mood,
+            peaked_errors,
+            labelled_quarters,
         )
     },
-    "own_weights": Kind(seeded(own_weights), {"extremity": "degree"}),
-    "yes_no_or_unsure": Kind(seeded(yes_no_or_unsure), {"midpoint": "degree"}),
-    "agreeing_when_unsure": Kind(seeded(agreeing_when_unsure), {"acquiescence": "degree"}),
-    "never_the_ends": Kind(seeded(never_the_ends), {"extremity": "groups"}),
-    "own_gain": Kind(seeded(own_gain), {"spread": "degree"}),
-    "end_clickers": Kind(seeded(end_clickers), {"extremity": "groups"}),
+    "heavy_tailed_boldness": Kind(seeded(heavy_tailed_boldness), {"extremity": "degree"}),
+    "exaggerators": Kind(seeded(exaggerators), {"extremity": "groups"}),
+    "bump_in_the_middle": Kind(seeded(bump_in_the_middle), {"midpoint": "degree"}),
+    "a_camp_of_yea_sayers": Kind(seeded(a_camp_of_yea_sayers), {"acquiescence": "groups"}),
+    "close_enough_to_the_middle": Kind(seeded(close_enough_to_the_middle), {"midpoint": "degree"}),
+    "two_opposed_habits": Kind(seeded(two_opposed_habits), {"extremity": "degree", "midpoint": "degree"}),
 }

@@ -45,9 +45,16 @@ def test_the_verdict_finds_what_is_there_and_nothing_else(kind):
 
 @pytest.mark.parametrize(
     ("kind", "seed"),
-    [("sliders_skewed", 2006), ("own_margins", 2001), ("side_then_strength", 2000), ("zopluoglu_0.8", 2007)],
+    [
+        ("sliders_skewed", 2006),
+        ("own_margins", 2001),
+        ("side_then_strength", 2000),
+        ("zopluoglu_0.8", 2007),
+        ("end_clickers", 2000),
+        ("never_the_ends", 2000),
+    ],
 )
-def test_groups_are_told_from_fine_marks_wide_margins_and_flat_styles(kind, seed):
+def test_groups_are_told_from_degree_in_close_cases(kind, seed):
     assert found(screened(kind, seed).verdict) == kinds.KINDS[kind].styles
 
 

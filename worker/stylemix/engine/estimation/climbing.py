@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import OptimizeResult, minimize
+from scipy.optimize import minimize
 
 from stylemix.engine.arrays import Floats
 from stylemix.engine.estimation.guesses import first_guess
@@ -79,11 +79,12 @@ def climb(
         _SHARED_UNIT,
     )
 
-    def position(moved: Floats) -> Floats:
-        return start + (units * moved if root is None else root @ moved)
+    # After a line search that fails, SciPy gives back the point before it, with the value of its last try.
+    best, heights = Peak(start, -np.inf, 0.0), deque[float](maxlen=10)
 
     def loss(moved: Floats) -> tuple[float, Floats]:
-        free = position(moved)
+        nonlocal best
+        free = start + (units * moved if root is None else root @ moved)
         # The limits are soft walls, as box bounds would not survive the change of axes.
         excess = free - np.minimum(np.maximum(free, limits.low), limits.high)
         # Far beyond them rounding errors swamp the likelihood, and could pass for a peak.
@@ -93,21 +94,18 @@ def climb(
             value, gradient = posterior(free) if moved.any() else (first, slope)
         gradient = _STIFFNESS * excess - gradient
         # L-BFGS-B steps back from a large value, but stops at an infinite one.
-        value = _STIFFNESS / 2 * float(excess @ excess) - max(value, worst)
-        return value, gradient * units if root is None else gradient @ root
+        height = max(value, worst) - _STIFFNESS / 2 * float(excess @ excess)
+        if height > best.height:
+            best = Peak(free, height, height - first)
+        return -height, gradient * units if root is None else gradient @ root
 
-    heights: deque[float] = deque(maxlen=10)
-
-    def peak(result: OptimizeResult) -> Peak:
-        return Peak(position(result.x), -float(result.fun), -float(result.fun) - first)
-
-    def check(intermediate_result: OptimizeResult) -> None:  # SciPy goes by the argument's name
-        heights.append(height := -intermediate_result.fun)
-        pace = (height - heights[0]) / len(heights) if len(heights) == heights.maxlen else np.inf
-        if should_stop and should_stop(peak(intermediate_result), pace * steps):
-            raise StopIteration
-        if len(heights) > 2 and height - heights[-3] < part * (height - first):
+    def check(_: Floats) -> None:
+        heights.append(best.height)
+        pace = (best.height - heights[0]) / len(heights) if len(heights) == heights.maxlen else np.inf
+        has_slowed = len(heights) > 2 and best.height - heights[-3] < part * best.gain
+        if has_slowed or (should_stop and should_stop(best, pace * steps)):
             raise StopIteration
 
     options = {"ftol": tolerance / max(abs(first), 1), "gtol": 0, "maxiter": steps, "maxcor": 15, "maxls": 10}
-    return peak(minimize(loss, 0 * start, jac=True, method="L-BFGS-B", options=options, callback=check))
+    minimize(loss, 0 * start, jac=True, method="L-BFGS-B", options=options, callback=check)
+    return best

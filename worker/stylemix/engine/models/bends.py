@@ -30,12 +30,18 @@ def parameters(model: Model, trait: str, is_content: bool) -> list[Parameter]:
 
 @dataclass(frozen=True)
 class Bend:
-    """f(t) is `coefficients` times the `stretches` of t, and then 1."""
+    """f(t) is `coefficients` times the `stretches` of t, and then 1.
+
+    With no parameters, f is t less a half. That centres two classes whose means are 0 and 1, so that the
+    items' estimates under a normal style are a good start for theirs.
+    """
 
     positions: list[int]
 
     def coefficients(self, theta: Floats) -> tuple[Floats, Floats]:
         """The six coefficients, and their (6, parameters) derivatives."""
+        if not self.positions:
+            return np.array([1, 1, 1, 1, 1, -0.5]), np.empty((6, 0))
         (mean, covariance), design = _moments(), _FREE if len(self.positions) > 2 else _SKEWED
         slopes = np.exp(design @ theta[self.positions])
         slopes /= np.sqrt(slopes @ covariance @ slopes)

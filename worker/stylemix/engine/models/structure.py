@@ -78,9 +78,8 @@ class Structure:
         """By the trait's position."""
         found = {}
         for at, trait in enumerate(self.traits):
-            if own := [
-                self.index[name] for name in bends.parameters(self.model, trait, trait in self.scales)
-            ]:
+            own = [self.index[name] for name in bends.parameters(self.model, trait, trait in self.scales)]
+            if own or trait == self.model.grouped:
                 found[at] = bends.Bend(own)
         return found
 

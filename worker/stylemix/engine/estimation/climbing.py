@@ -88,10 +88,10 @@ def climb(
         # The limits are soft walls, as box bounds would not survive the change of axes.
         excess = free - np.minimum(np.maximum(free, limits.low), limits.high)
         # Far beyond them rounding errors swamp the likelihood, and could pass for a peak.
-        if excess @ excess >= _FARTHEST:
-            value, gradient = worst, 0 * free
-        else:
+        if excess @ excess < _FARTHEST:
             value, gradient = posterior(free) if moved.any() else (first, slope)
+        else:
+            value, gradient = worst, 0 * free
         gradient = _STIFFNESS * excess - gradient
         # L-BFGS-B steps back from a large value, but stops at an infinite one.
         height = max(value, worst) - _STIFFNESS / 2 * float(excess @ excess)

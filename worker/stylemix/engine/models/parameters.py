@@ -37,8 +37,8 @@ KINDS = {
     # A segmented node's gaps are its item's unit, times the segments' lengths and their rates.
     "unit": Kind(True, (0.5, 1.0), (0.02, 50.0), 1.5, 1.5),
     "rate": Kind(True, (0.0, 1.5), (1e-3, 500.0), 1.0, 1.0),
-    # The odds that a mark goes straight to an end of its line. From a larger guess they can take over the ends
-    # before the outer segments have adapted, which is a poorer mode.
+    # The odds that a mark goes straight to an end of its line. From a larger guess they can take over
+    # the ends before the outer segments have adapted, which is a poorer mode.
     "snap": Kind(True, (-4.0, 2.0), (1e-4, 100.0), 0.0005, 0.05),
     # The cubic term of a curved link. About 0.012 gives the normal's tails.
     "link": Kind(True, (-5.5, 1.5), (1e-5, 0.1), 0.004, 0.004),

@@ -5,6 +5,7 @@ import numpy as np
 from stylemix.analysis.runtime import fill_cache
 from stylemix.engine.estimation.guesses import first_guess
 from stylemix.engine.estimation.posterior import Posterior
+from stylemix.engine.estimation.prior_graph import keep_prior_graph
 from stylemix.engine.estimation.priors import weak_priors
 from stylemix.engine.estimation.transport import TransportMap
 from stylemix.engine.likelihood.adaptive.marginal import AdaptiveLikelihood
@@ -32,4 +33,5 @@ def _evaluate_once() -> None:
 
 
 if __name__ == "__main__":
+    keep_prior_graph()
     _evaluate_once()

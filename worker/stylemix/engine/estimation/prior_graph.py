@@ -3,10 +3,13 @@
 import warnings
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import cloudpickle
 import numpy as np
 
+from stylemix.engine.code_cache import digest, numba_folder
 from stylemix.engine.estimation.priors import Priors
 
 
@@ -54,6 +57,24 @@ def prior_model(data: Any) -> tuple[Any, Any]:
 
 @cache
 def prior_graph() -> PriorGraph:
+    kept = _kept_graph()
+    functions = cloudpickle.loads(kept.read_bytes()) if kept.exists() else _build()
+    # The numba code alone, without the checks that PyTensor makes at each call.
+    return PriorGraph(*(function.vm.jit_fn for function in functions))
+
+
+def keep_prior_graph() -> None:
+    """PyTensor takes seconds to rewrite a graph, and does not rewrite one that it unpickles."""
+    draft = _kept_graph().with_suffix(".draft")
+    draft.write_bytes(cloudpickle.dumps(_build()))
+    draft.replace(_kept_graph())
+
+
+def _kept_graph() -> Path:
+    return numba_folder() / f"priors-{digest(Priors._fields)}.pickle"
+
+
+def _build() -> list[Any]:
     import pymc as pm
     import pytensor.tensor as pt
     from pytensor.graph import graph_replace
@@ -76,10 +97,6 @@ def prior_graph() -> PriorGraph:
         with warnings.catch_warnings():
             # Two loops in place of one cost nothing here.
             warnings.filterwarnings("ignore", "Loop fusion failed")
-            function = pm.pytensorf.compile([*inputs, *data], outputs, mode="NUMBA", on_unused_input="ignore")
-        # The numba code alone, without the checks that PyTensor makes at each call.
-        return function.vm.jit_fn
+            return pm.pytensorf.compile([*inputs, *data], outputs, mode="NUMBA", on_unused_input="ignore")
 
-    return PriorGraph(
-        compile_to_numba([free], [theta]), compile_to_numba([free, upstream], [log_prior, gradient])
-    )
+    return [compile_to_numba([free], [theta]), compile_to_numba([free, upstream], [log_prior, gradient])]

@@ -62,10 +62,11 @@ def sample(
 ) -> Chains:
     """Chains start from each of `modes` in turn. `reported` maps theta to what must converge.
 
-    A `hurried` run gives up sooner where the chains do not agree.
+    A `hurried` run takes no more draws than the chains need to agree, and gives up sooner where they do not.
     """
     budget = np.clip(_MOST_COST / posterior.likelihood.cost, _FEWEST_EVALUATIONS, _MOST_EVALUATIONS)
     budget *= _HURRIED_PART if hurried else 1
+    draws = _CHEAP_DRAWS if posterior.likelihood.cost < _CHEAP and not hurried else _FIRST_DRAWS
     posterior, modes = _straightened(posterior, modes)
     root = whitening_root(posterior, modes[0])
     for_gradients = settled(posterior, lambda each: root @ each(modes[0])[1])
@@ -77,12 +78,12 @@ def sample(
         for_values = settled(posterior, lambda each: np.diff([each(free)[0] for free in typical]) / 2)
         with suppress(UnevenWeightsError):
             importance = ImportanceSampler.after_pilot(for_gradients, for_values.nearby_value, proposal, rng)
-            return _until_agreed(posterior, importance, reported, report, budget)
+            return _until_agreed(posterior, importance, reported, report, draws, budget)
     hmc = HmcSampler(
         for_gradients, TransportMap.normal(modes[0], root), modes[np.arange(CHAINS) % len(modes)], rng
     )
     hmc.warm_up()
-    return _until_agreed(posterior, hmc, reported, report, budget)
+    return _until_agreed(posterior, hmc, reported, report, draws, budget)
 
 
 def normal_draws(posterior: Posterior, modes: Floats, rng: np.random.Generator) -> Floats | None:
@@ -110,10 +111,12 @@ def _until_agreed(
     sampler: HmcSampler | ImportanceSampler,
     reported: Callable[[Floats], Floats],
     report: Callable[[float], None],
+    draws: int,
     budget: float,
 ) -> Chains:
+    """`draws` are those of each chain in the first round."""
     rounds: list[_Round] = []
-    draws, spent, left = _CHEAP_DRAWS if posterior.likelihood.cost < _CHEAP else _FIRST_DRAWS, 0, 1.0
+    spent, left = 0, 1.0
 
     def report_round(fraction: float) -> None:
         report(1 - left + _ROUND_PART * left * fraction)

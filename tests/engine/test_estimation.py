@@ -6,6 +6,7 @@ import pytest
 import xarray as xr
 from scipy import stats
 
+from stylemix.engine.estimation import prior_graph
 from stylemix.engine.estimation import priors as prior_sets
 from stylemix.engine.estimation.climbing import climb, limits_of
 from stylemix.engine.estimation.cross_validation import cross_validate
@@ -56,6 +57,19 @@ def test_with_no_answers_the_sampler_gives_the_papers_priors():
     ]
     for values, distribution in expected:
         assert stats.kstest(values, distribution.cdf).pvalue > 0.001
+
+
+def test_the_kept_graph_of_the_priors_is_loaded_and_not_built_again(tmp_path, monkeypatch):
+    structure, theta, _ = simulated("ordinal-tree", likert(4, 1, "abc"))
+    free, priors = to_free(structure, theta), prior_sets.paper_priors(structure)
+    monkeypatch.setattr(prior_graph, "numba_folder", lambda: tmp_path)
+    built = prior_graph.prior_graph.__wrapped__()
+    prior_graph.keep_prior_graph()
+    monkeypatch.delattr(prior_graph, "_build")
+    loaded = prior_graph.prior_graph.__wrapped__()
+    assert loaded.forward(free, *priors)[0] == pytest.approx(theta)
+    gradients = [graph.backward(free, theta, *priors)[1] for graph in (built, loaded)]
+    assert gradients[0] == pytest.approx(gradients[1])
 
 
 def test_tijmstras_prior_is_on_the_threshold():

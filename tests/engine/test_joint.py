@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 from scipy.special import logsumexp
 
+from stylemix.engine.estimation import joint_search
 from stylemix.engine.likelihood.adaptive.marginal import AdaptiveLikelihood
 from stylemix.engine.likelihood.patterns import Patterns
 from stylemix.engine.models import bad_answers
@@ -121,3 +122,11 @@ def test_a_long_questionnaire_leaves_everyone_a_posterior_with_some_spread():
     values[:] = np.random.default_rng(0).choice([2, 3, 4], values.shape, p=[0.05, 0.9, 0.05])
     found = AdaptiveLikelihood(structure, Patterns.merge(values)).components(theta, whole=True)
     assert np.linalg.eigvalsh(found.variances).min() > 1e-3
+
+
+@pytest.mark.parametrize("undone", [-0.5, 0.2, 0.6, 1.0, 1.5])
+def test_rounds_that_swing_about_the_mode_are_brought_to_rest_on_it(undone):
+    rng = np.random.default_rng(0)
+    (mode, away), root = rng.normal(size=(2, 5)), np.triu(rng.uniform(0.5, 1, (5, 5)))
+    path = [mode + (-undone) ** turn * away for turn in range(3)]
+    assert joint_search._without_swing(*path, root) == pytest.approx(mode if undone > 0.5 else path[-1])

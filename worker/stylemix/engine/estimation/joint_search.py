@@ -26,6 +26,8 @@ _SETTLED, _SAME_HEIGHT = 0.5, 5.0
 _GAIN_BY_CHANCE = 0.0025
 # A round ends on steps that gain only this part of its own gain, or of what new proposals change by chance.
 _SLIGHT = 0.025
+# A round that undoes more than this part of the one before it is swinging about the mode.
+_SWING = 0.5
 _FIRST_CARELESS_SHARE, _FIRST_STYLE_SLOPE, _FIRST_WITHIN_SD = 0.03, 0.3, 0.3
 _CARELESS_SHARE = Parameter("share")
 
@@ -72,16 +74,25 @@ def _climb_in_rounds(likelihood: AdaptiveLikelihood, priors: Priors, start: Floa
     """Between the rounds, the respondents' proposals follow the parameters."""
     posterior, limits = Posterior(likelihood, priors), limits_of(likelihood.structure, likelihood.patterns)
     peak, settled = Peak(np.clip(start, *limits), -np.inf, np.inf), _chance_gain(likelihood.structure)
+    path = [peak.free]
     for _ in range(_MOST_ROUNDS):
-        likelihood.anchor(posterior.theta(peak.free))
+        likelihood.anchor(posterior.theta(path[-1]))
         if peak.gain > start.size / 2:
-            root = score_root(posterior, peak.free)
-        peak = climb(posterior, limits, peak.free, _SLIGHT * settled, _STEPS_IN_A_ROUND, root, part=_SLIGHT)
+            root = score_root(posterior, path[-1])
+        peak = climb(posterior, limits, path[-1], _SLIGHT * settled, _STEPS_IN_A_ROUND, root, part=_SLIGHT)
         if not peak.gain > settled:
             break
+        path.append(_without_swing(path[-2], path[-1], peak.free, root) if len(path) > 1 else peak.free)
     if not np.isfinite(peak.height):
         raise NoModeError("Its likelihood could not be worked out for these answers.")
     return peak
+
+
+def _without_swing(before: Floats, start: Floats, end: Floats, root: Floats) -> Floats:
+    """Held proposals can make each round overshoot and undo the last. This is where such a swing rests."""
+    earlier, later = np.linalg.solve(root, np.column_stack([start - before, end - start])).T
+    undone = -(earlier @ later) / (earlier @ earlier)
+    return start + (end - start) / (1 + undone) if undone > _SWING else end
 
 
 def start_from(structure: Structure, patterns: Patterns, known: Known) -> Floats:

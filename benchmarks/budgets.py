@@ -1,10 +1,11 @@
 """From request to result on a warm laptop server, by REST.
 
-python -m benchmarks.budgets [released] [large] [growth] [million] [cores] [start]
+python -m benchmarks.budgets [released] [large] [growth] [million] [workers] [start]
 
 `released` needs the `stylemix` command of version 0.1.0, in an environment of its own, as STYLEMIX_RELEASED.
 """
 
+import io
 import json
 import os
 import subprocess
@@ -14,15 +15,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from benchmarks.studies import SHARED, print_table, run_parts  # isort: skip
+import pandas as pd
 import psutil
 
 from benchmarks.codebooks import CODEBOOKS
+from benchmarks.replay import Replay
 from stylemix.analysis.examples import simulate_survey
 from tests.serving import STYLEMIX, Process, serve, wait_for
 
 ECR = "likert/ecr_5pt_1000.csv"
 BIG_FIVE = "likert/big5_5pt.csv"
-MIXTURE = "midpoint-mixture"
+MIXTURE, STYLES = "midpoint-mixture", "graded-styles"
 
 
 def simulated(model, respondents, items, scales=1, **choices):
@@ -35,10 +38,10 @@ def public(name):
 
 
 @contextmanager
-def warm_server(program=STYLEMIX):
+def warm_server(program=STYLEMIX, slots=None):
     with (
         tempfile.TemporaryDirectory() as folder,
-        serve(Path(folder), program=program, slots=len(psutil.Process().cpu_affinity())) as server,
+        serve(Path(folder), program=program, slots=slots or len(psutil.Process().cpu_affinity())) as server,
     ):
         timed(server, *simulated("gpcm", 200, 5, method="ml"))
         yield server
@@ -94,43 +97,55 @@ def memory_of(process):
 
 
 def released():
-    """Default analyses by version 0.1.0 and by this one."""
+    """Default analyses by this version, each beside the same by version 0.1.0."""
+    programs = {"this version": STYLEMIX, "0.1.0": os.environ["STYLEMIX_RELEASED"]}
     countries = (SHARED / "data/designs/big5_countries.csv").read_bytes()
     cases = {
         "ECR, 1,000 × 36": public(ECR),
-        "Big Five by country, 5,440 × 50": (countries, CODEBOOKS[BIG_FIVE] | {"covariates": ["country"]}),
         "Big Five, 13,999 × 50": public(BIG_FIVE),
+        "Big Five by country, 5,440 × 50": (countries, CODEBOOKS[BIG_FIVE] | {"covariates": ["country"]}),
     }
-    for program in (STYLEMIX, os.environ["STYLEMIX_RELEASED"]):
-        print_timed(cases, program)
-        seconds, memory = by_command(*simulated("extreme-mixture", 500, 12), program)
-        print(f"`{program} fit` on 500 × 12 takes {seconds} s and {memory} GB.\n", flush=True)
+    for name, survey in cases.items():
+        for version, program in programs.items():
+            print_timed({f"{name}, by {version}": survey}, program)
+    small = simulated("extreme-mixture", 500, 12)
+    rows = [[version, *by_command(*small, program)] for version, program in programs.items()]
+    print_table(["`stylemix fit` on 500 × 12", "Seconds", "GB"], rows)
 
 
 def large():
-    csv, spec = simulated("graded-styles", 100_000, 50, 5)
-    print_timed({"100,000 × 50, default": (csv, spec | {"models": None})})
+    print_timed({"100,000 × 50": simulated(STYLES, 100_000, 50, 5, models=None)})
 
 
 def growth():
-    sizes = (2000, 20), (2000, 200), (10_000, 36), (100_000, 36)
-    print_timed({f"{n:,} × {k}": simulated(MIXTURE, n, k, 2, models=[MIXTURE]) for n, k in sizes})
+    """A default analysis, and then with ten times the respondents, the items and the groups."""
+
+    def in_groups(respondents, items, groups):
+        csv, spec = simulated(STYLES, respondents, items, 2, models=None, covariates=["site"])
+        table = pd.read_csv(io.BytesIO(csv)).assign(site=lambda rows: rows.index % groups)
+        return table.assign(site="site " + table["site"].astype(str)).to_csv(index=False).encode(), spec
+
+    sizes = (1500, 10, 3), (15_000, 10, 3), (1500, 100, 3), (1500, 10, 30)
+    print_timed({"{:,} × {} in {} groups".format(*size): in_groups(*size) for size in sizes})
 
 
 def million():
     print_timed({"1,000,000 × 36, `ml`": simulated(MIXTURE, 1_000_000, 36, 2, models=[MIXTURE], method="ml")})
 
 
-def cores():
-    """ECR's default analysis by REST, and a small one by the command, which also loads and reports."""
-    (csv, spec), rows, process = simulated("extreme-mixture", 1000, 15), [], psutil.Process()
+def workers():
+    """ECR's default analysis by REST, and as it would run if each worker had a core of its own."""
+    rows, process = [], psutil.Process()
     usable = process.cpu_affinity()
-    for count in (1, 2):
-        process.cpu_affinity(usable[:count])
-        with warm_server() as server:
-            rows.append([count, timed(server, *public(ECR))[1], by_command(csv, spec)[0]])
+    for count, cores in ((1, 1), (4, 2)):
+        process.cpu_affinity(usable[:cores])
+        with warm_server(slots=count) as server:
+            rows.append([count, cores, timed(server, *public(ECR))[1]])
     process.cpu_affinity(usable)
-    print_table(["Cores", "ECR by REST, s", "1,000 × 15 by `stylemix fit`, s"], rows)
+    print_table(["Workers", "Cores", "All done, s"], rows)
+    replay = Replay(*public(ECR))
+    rows = [[count, f"{replay.seconds_with(count):.1f}"] for count in (1, 2, 4, 100)]
+    print_table(["Workers of one thread", "From the steps' times, s"], rows)
 
 
 def start():
@@ -146,4 +161,4 @@ def start():
 
 
 if __name__ == "__main__":
-    run_parts(released, large, growth, million, cores, start)
+    run_parts(released, large, growth, million, workers, start)

@@ -50,26 +50,27 @@ def run_study(name, cells, run, runs, first_seed=2000):
     return {cell: [done[cell, seed] for seed in seeds] for cell in cells}
 
 
-def analyse(csv, spec, screen_only=False, threads=1, **changes):
-    """The result and the files of an analysis of a CSV file's bytes."""
-    from stylemix.analysis.plan.step import RESULT_FILE
+def prepared(csv, spec):
+    """The resolved specification and the answers of a CSV file's bytes."""
     from stylemix.analysis.prepare import prepare
-    from stylemix.analysis.run import run_analysis
-    from stylemix.spec.result import Result
     from stylemix.spec.specification import Spec
     from stylemix.surveys.reading.files import read_table
 
-    spec, answers = prepare(read_table(csv, "survey.csv"), Spec.parse(dict(spec) | changes))
-    files = run_analysis(spec, answers, threads, screen_only=screen_only)
+    return prepare(read_table(csv, "survey.csv"), Spec.parse(dict(spec)))
+
+
+def analyse(csv, spec, screen_only=False, threads=1, **changes):
+    """The result and the files of an analysis of a CSV file's bytes."""
+    from stylemix.analysis.plan.step import RESULT_FILE
+    from stylemix.analysis.run import run_analysis
+    from stylemix.spec.result import Result
+
+    files = run_analysis(*prepared(csv, dict(spec) | changes), threads, screen_only=screen_only)
     return Result.model_validate_json(files[RESULT_FILE]), files
 
 
 def run_steps(csv, spec, is_needed):
-    from stylemix.analysis.prepare import prepare
-    from stylemix.spec.specification import Spec
-    from stylemix.surveys.reading.files import read_table
-
-    return run_some(*prepare(read_table(csv, "survey.csv"), Spec.parse(dict(spec))), is_needed)
+    return run_some(*prepared(csv, spec), is_needed)
 
 
 def run_some(spec, answers, is_needed, threads=1):
@@ -109,4 +110,4 @@ def mean_of(runs, name):
 def print_table(header, rows):
     for row in (header, ["---"] * len(header), *rows):
         print("|", " | ".join(map(str, row)), "|")
-    print()
+    print(flush=True)

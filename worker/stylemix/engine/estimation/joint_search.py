@@ -74,7 +74,8 @@ def _climb_in_rounds(likelihood: AdaptiveLikelihood, priors: Priors, start: Floa
     """Between the rounds, the respondents' proposals follow the parameters."""
     posterior, limits = Posterior(likelihood, priors), limits_of(likelihood.structure, likelihood.patterns)
     peak, settled = Peak(np.clip(start, *limits), -np.inf, np.inf), _chance_gain(likelihood.structure)
-    path = [peak.free]
+    # With few respondents swings are slight, and a round that turns back may lead to a better mode.
+    path, may_swing = [peak.free], likelihood.patterns.respondents > max(_SAMPLED_RESPONDENTS)
     for _ in range(_MOST_ROUNDS):
         likelihood.anchor(posterior.theta(path[-1]))
         if peak.gain > start.size / 2:
@@ -82,7 +83,8 @@ def _climb_in_rounds(likelihood: AdaptiveLikelihood, priors: Priors, start: Floa
         peak = climb(posterior, limits, path[-1], _SLIGHT * settled, _STEPS_IN_A_ROUND, root, part=_SLIGHT)
         if not peak.gain > settled:
             break
-        path.append(_without_swing(path[-2], path[-1], peak.free, root) if len(path) > 1 else peak.free)
+        is_steadied = may_swing and len(path) > 1
+        path.append(_without_swing(path[-2], path[-1], peak.free, root) if is_steadied else peak.free)
     if not np.isfinite(peak.height):
         raise NoModeError("Its likelihood could not be worked out for these answers.")
     return peak

@@ -122,8 +122,8 @@ def growth():
 
     def in_groups(respondents, items, groups):
         csv, spec = simulated(STYLES, respondents, items, 2, models=None, covariates=["site"])
-        table = pd.read_csv(io.BytesIO(csv)).assign(site=lambda rows: rows.index % groups)
-        return table.assign(site="site " + table["site"].astype(str)).to_csv(index=False).encode(), spec
+        sites = pd.Series([f"site {row % groups}" for row in range(respondents)], name="site")
+        return pd.read_csv(io.BytesIO(csv)).join(sites).to_csv(index=False).encode(), spec
 
     sizes = (1500, 10, 3), (15_000, 10, 3), (1500, 100, 3), (1500, 10, 30)
     print_timed({"{:,} × {} in {} groups".format(*size): in_groups(*size) for size in sizes})

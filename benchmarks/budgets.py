@@ -26,6 +26,7 @@ from tests.serving import STYLEMIX, Process, serve, wait_for
 ECR = "likert/ecr_5pt_1000.csv"
 BIG_FIVE = "likert/big5_5pt.csv"
 MIXTURE, STYLES = "midpoint-mixture", "graded-styles"
+SUMMARY_DONE = "Writing the summary", "done"
 
 
 def simulated(model, respondents, items, scales=1, **choices):
@@ -48,14 +49,18 @@ def warm_server(program=STYLEMIX, slots=None):
 
 
 def timed(server, csv, spec):
-    """Seconds to the first verdict and to the end, the slowest results page, and the peak memory of all."""
+    """Seconds to the first verdict, the whole summary and the end; the slowest page; the peak memory."""
     client = server.client
     dataset = client.post("/api/v1/datasets", files={"file": ("survey.csv", csv)}).json()
-    started, first, memory = time.perf_counter(), None, 0
+    started, first, summary, memory = time.perf_counter(), None, None, 0
     analysis = client.post("/api/v1/analyses", json={"dataset_id": dataset["id"], "spec": spec}).json()["id"]
-    while client.get(f"/api/v1/analyses/{analysis}").json()["state"] in ("queued", "running"):
+    while (status := client.get(f"/api/v1/analyses/{analysis}").json())["state"] in ("queued", "running"):
         if first is None and client.get(f"/api/v1/analyses/{analysis}/files/result.json").is_success:
             first = time.perf_counter() - started
+        if summary is None and any(
+            (step["label"], step["state"]) == SUMMARY_DONE for step in status["steps"]
+        ):
+            summary = time.perf_counter() - started
         memory = max(memory, memory_of(server.process))
         time.sleep(0.25)
     whole = time.perf_counter() - started
@@ -65,13 +70,15 @@ def timed(server, csv, spec):
         client.get(f"/analyses/{analysis}{tab}").raise_for_status().elapsed.total_seconds() for tab in tabs
     )
     converged = f"{sum(model['diagnostics']['converged'] for model in models)} of {len(models)}"
-    return f"{first or whole:.1f}", f"{whole:.1f}", converged, f"{1000 * page:.0f}", f"{memory / 1e9:.1f}"
+    seconds = (f"{each or whole:.1f}" for each in (first, summary, whole))
+    return *seconds, converged, f"{1000 * page:.0f}", f"{memory / 1e9:.1f}"
 
 
 def print_timed(cases, program=STYLEMIX):
     with warm_server(program) as server:
         rows = [[name, *timed(server, *survey)] for name, survey in cases.items()]
-    print_table(["Analysis", "First verdict, s", "All done, s", "Converged", "Slowest page, ms", "GB"], rows)
+    times = "First verdict, s", "Summary, s", "All done, s"
+    print_table(["Analysis", *times, "Converged", "Slowest page, ms", "GB"], rows)
 
 
 def by_command(csv, spec, program=STYLEMIX):
@@ -140,7 +147,7 @@ def workers():
     for count, cores in ((1, 1), (4, 2)):
         process.cpu_affinity(usable[:cores])
         with warm_server(slots=count) as server:
-            rows.append([count, cores, timed(server, *public(ECR))[1]])
+            rows.append([count, cores, timed(server, *public(ECR))[2]])
     process.cpu_affinity(usable)
     print_table(["Workers", "Cores", "All done, s"], rows)
     replay = Replay(*public(ECR))

@@ -28,7 +28,7 @@ def importance():
     """A named mixture's search, draws, scores and criteria."""
     warm_up()
     rows = []
-    for respondents in (10_000, 50_000):
+    for respondents in (10_000, 100_000):
         survey = simulate_survey(MIXTURE, respondents, 20, 2, seed=77)
         usual = cpu_seconds(fit_named, survey.csv, survey.spec, models=[MIXTURE])
         with patch.object(sampling, "_MANY_RESPONDENTS", np.inf):

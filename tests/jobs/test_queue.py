@@ -74,6 +74,19 @@ def test_an_analysis_moves_through_its_plan(desk):
     assert desk(files.paths, analysis) == [RESULT_FILE]
 
 
+def test_an_urgent_step_passes_those_that_were_ready_before_it(desk, monkeypatch):
+    def next_steps(spec, finished):
+        keys = ["urgent"] * ("a" in finished) + ["a", "b", "c"]
+        return [Step(key=key, kind="search", label=key) for key in keys if key not in finished]
+
+    monkeypatch.setattr(schedule, "next_steps", next_steps)
+    [analysis] = desk.submit("ann")
+    while claim := desk.claim():
+        desk(queue.finish, claim, DONE)
+    in_time = select(Job.key).filter_by(analysis_id=analysis).order_by(Job.started_at)
+    assert desk(lambda db: db.scalars(in_time).all()) == ["a", "urgent", "b", "c"]
+
+
 def test_a_supervisor_that_lost_its_job_can_write_nothing(desk):
     [analysis] = desk.submit("ann")
     lost = desk.claim()

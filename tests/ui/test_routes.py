@@ -9,6 +9,7 @@ import pytest
 from lxml.html import fromstring
 
 import stylemix
+from stylemix.analysis.examples import simulate_survey
 from tests.sites import analyse, small_survey, upload, work_off
 
 pytestmark = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
@@ -31,9 +32,9 @@ def test_a_refused_choice_of_models_keeps_the_form(api):
 
 def test_progress_asks_for_a_fresh_page_once_there_are_results(api, site):
     here = f"/analyses/{analyse(api, upload(api)['id'])}"
-    assert "<progress" in api.get(f"{here}/progress?has_result=false").text
+    assert "<progress" in api.get(f"{here}/progress?edition=0").text
     work_off(site)
-    assert api.get(f"{here}/progress?has_result=false").status_code == 205
+    assert api.get(f"{here}/progress?edition=0").status_code == 205
 
 
 def test_the_verdict_is_shown_before_the_end_and_stays_after_a_cancel(api, site):
@@ -48,6 +49,26 @@ def test_the_verdict_is_shown_before_the_end_and_stays_after_a_cancel(api, site)
     assert "What should I do?" in api.get(here).text
     assert "Fit at the best estimate" in api.get(f"{here}/comparison").text
     assert api.get(f"{here}/items").status_code == 409
+
+
+def test_the_summary_is_whole_before_the_losing_models_are_estimated(api, site):
+    csv = simulate_survey("gpcm-extreme", 300, 8, seed=1).csv
+    analysis = analyse(api, upload(api, csv)["id"], models=["gpcm", "gpcm-extreme", "midpoint-tree"])
+    here = f"/analyses/{analysis}"
+
+    def summary():
+        page = fromstring(api.get(here).text)
+        return [each.text_content() for each in page.xpath("//section[h2]/*[not(@class='evidence')]")]
+
+    for _ in range(20):
+        work_off(site, steps=1)
+        if api.get(f"{here}/progress?edition=2").status_code == 200:
+            break
+    early, files = summary(), api.get(f"/api/v1{here}/files").text
+    assert "gpcm-extreme/effects.json" in files and "midpoint-tree/" not in files
+    assert api.get(f"/api/v1{here}/files/report.html").json()["code"] == "not_done"
+    work_off(site)
+    assert "reliability of the scores" in early[-1] and early == summary()
 
 
 def test_wrong_addresses_of_results_are_explained(api, site):

@@ -43,6 +43,8 @@ def findings_of(caller: Caller, analysis: Analysis, model: str | None = None) ->
 
 def read(caller: Caller, analysis: Analysis, path: str, model: str | None = None) -> bytes:
     """Documents and scored data are made when they are asked for, and follow the `model`."""
+    if path in DOCUMENTS or path in SCORED_DATA:
+        require_done(analysis)
     if path in DOCUMENTS:
         byline = Byline(analysis.dataset.name, analysis.created_at.date())
         return DOCUMENTS[path](findings_of(caller, analysis, model), byline)

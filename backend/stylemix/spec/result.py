@@ -186,7 +186,7 @@ class BootstrapTest(Document):
 
 
 class Result(Document):
-    """Until it is `complete`, models have only the figures of the screen, and no files."""
+    """Until it is `complete`, a model without `has_effects` may lack its files and later figures."""
 
     version: str
     spec: Spec

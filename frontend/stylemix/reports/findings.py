@@ -41,6 +41,7 @@ class Findings:
         if self.key not in self.fitted:
             raise InputError(f"This analysis has no fitted model '{self.key}'.", "unknown_model")
         self.model = self.fitted[self.key]
+        self.is_estimated = result.complete or self.model.has_effects
         self.is_joint = self.declared(self.key).joint
         # A joint model's careless class is no way of using the scale, and is reported as quality.
         self.classes = {
@@ -84,7 +85,7 @@ class Findings:
 
     @cached_property
     def effects(self) -> Effects | None:
-        if not (self.model.has_effects and self.result.complete):
+        if not self.model.has_effects:
             return None
         return Effects.model_validate_json(self.read(f"{self.key}/{EFFECTS_FILE}"))
 
@@ -102,9 +103,9 @@ class Findings:
 
     @cached_property
     def scales(self) -> dict[str, list[str]]:
-        """Without the items that were set aside, once the result is complete."""
+        """Without the items that were set aside, once the model is estimated."""
         scales = {scale.name: list(scale.items) for scale in scales_of(self.result.spec)}
-        if not self.result.complete:
+        if not self.is_estimated:
             return scales
         used = {parameter.item for parameter in self.details.items}
         return {name: kept for name, items in scales.items() if (kept := [i for i in items if i in used])}

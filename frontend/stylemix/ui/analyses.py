@@ -121,20 +121,22 @@ def list_analyses(request: Request, caller: SignedIn, project: ViewableProject) 
 
 
 def progress_of(caller: Caller, analysis: Analysis) -> dict[str, object]:
-    """What `progress.html` shows."""
+    """What `progress.html` shows. The `edition` counts how often the result has been written."""
+    steps = [] if analysis.is_over else analyses.steps(caller, analysis)
     return {
         "analysis": analysis,
         "has_result": RESULT_FILE in results.paths(caller, analysis),
-        "steps": [] if analysis.is_over else analyses.steps(caller, analysis),
+        "edition": sum(job.step.kind == "assemble" and job.state == "done" for job in steps),
+        "steps": steps,
         "warming_up": not analysis.is_over and analyses.warming_up(caller),
     }
 
 
 @router.get("/analyses/{analysis_id}/progress")
-def progress(request: Request, caller: SignedIn, analysis: ViewableAnalysis, has_result: bool) -> Response:
+def progress(request: Request, caller: SignedIn, analysis: ViewableAnalysis, edition: int) -> Response:
     """205 tells the page that it is out of date as a whole."""
     now = progress_of(caller, analysis)
-    if analysis.is_over or now["has_result"] != has_result:
+    if analysis.is_over or now["edition"] != edition:
         return Response(status_code=205)
     return render(request, "progress.html", **now)
 

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, ScalarSelect, and_, delete, func, select, 
 from sqlalchemy.orm import Session, aliased
 
 from stylemix.analysis.plan import schedule
-from stylemix.analysis.plan.step import RESULT_FILE, WORK_FOLDER, Outcome, StepOutput
+from stylemix.analysis.plan.step import RESULT_FILE, WORK_FOLDER, Outcome, Step, StepOutput
 from stylemix.store import files
 from stylemix.store.columns import now
 from stylemix.store.release import this_release
@@ -43,10 +43,7 @@ def advance(db: Session, analysis: Analysis) -> int:
         analysis.error = f"Stylemix met an internal error ({type(error).__name__})."
         _end(db, analysis, "failed")
         return 0
-    known = set(db.scalars(select(Job.key).filter_by(analysis_id=analysis.id)))
-    new = [step for step in steps if step.key not in known]
-    for position, step in enumerate(new, len(known)):
-        db.add(Job(analysis_id=analysis.id, key=step.key, position=position, step=step))
+    new = _enqueue(db, analysis, steps)
     if steps:
         _update_progress(db, analysis)
     elif _has_final_result(db, analysis):
@@ -56,7 +53,20 @@ def advance(db: Session, analysis: Analysis) -> int:
         errors = [outcome.error for outcome in finished.values() if outcome.error]
         analysis.error = errors[-1] if errors else "No step gave a result."
         _end(db, analysis, "failed")
-    return len(new)
+    return new
+
+
+def _enqueue(db: Session, analysis: Analysis, steps: list[Step]) -> int:
+    """Jobs wait in the plan's order, so an urgent step passes those that were ready before it."""
+    ours = select(Job).filter_by(analysis_id=analysis.id)
+    begun = set(db.scalars(ours.with_only_columns(Job.key).where(Job.state != "queued")))
+    queued = {job.key: job for job in db.scalars(ours.filter_by(state="queued"))}
+    waiting = [step for step in steps if step.key not in begun]
+    for position, step in enumerate(waiting, len(begun)):
+        job = queued.get(step.key) or Job(analysis_id=analysis.id, key=step.key, step=step)
+        job.position = position
+        db.add(job)
+    return sum(step.key not in queued for step in waiting)
 
 
 def is_of_this_release() -> ColumnElement[bool]:

@@ -29,7 +29,7 @@ def _first_code(answers: Likert | Slider) -> int:
 def contrast(findings: Findings) -> Chart | None:
     """Of the largest style, where the verdict found any."""
     verdict = findings.result.verdict
-    if not findings.result.complete or verdict.outcome not in ("degree", "groups"):
+    if not findings.is_estimated or verdict.outcome not in ("degree", "groups"):
         return None
     sizes: dict[str | None, float] = {
         style: (each.high or 0) - (each.low or 0) for style, each in verdict.styles.items()

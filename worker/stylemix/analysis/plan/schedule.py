@@ -1,8 +1,9 @@
 """The plan of an analysis: which steps can run, given those that have ended. No numerics.
 
 The chosen models are searched, and a joint model is selected. That one is searched next, and last the
-challengers of any mixture that leads, with which it is cross-validated. This screen gives the verdict. Then
-each model is estimated, any tests, follow-ups and simulations are run, and the result is assembled.
+challengers of any mixture that leads, with which it is cross-validated. This screen gives the verdict. What
+the summary page needs comes next. Then the other models are estimated, any tests, follow-ups and simulations
+are run, and the result is assembled.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,7 +28,7 @@ from stylemix.engine.models.catalogue import model_for, relinkings
 from stylemix.spec.quality import QUALITY_TABLE
 from stylemix.spec.specification import Spec
 
-SCREEN, LAST = "screen", "assemble"
+SCREEN, SUMMARY, LAST = "screen", "summary", "assemble"
 _BOOTSTRAP_CHUNK = 25
 _SCREENING_PARTS = 0.7, 0.2, 0.1
 
@@ -103,21 +104,31 @@ def _stages(spec: Spec, finished: Mapping[str, Outcome]) -> list[list[Step]]:
     stages[-1] += [_validation(screen, key, searches) for key in validated]
     failed = {key for key in validated if finished.get(f"validate:{key}", Outcome()).error}
     held_out = tuple(held_out_file(key) for key in validated if key not in failed)
-    stages[-1].append(
-        Step(key=SCREEN, kind="assemble", label="Comparing the models", after=_keys(*stages), reads=held_out)
-    )
+
+    def assemble(key: str, label: str) -> None:
+        stages[-1].append(Step(key=key, kind="assemble", label=label, after=_keys(*stages), reads=held_out))
+
+    assemble(SCREEN, "Comparing the models")
     if SCREEN in finished and not finished[SCREEN].error:
-        stages.append(list(_after_the_screen(screen, finished)))
-        stages[-1].append(
-            Step(key=LAST, kind="assemble", label="Writing the results", after=_keys(*stages), reads=held_out)
-        )
+        rest = list(_after_the_screen(screen, finished))
+        first = _for_the_summary(rest, finished[SCREEN].summary.get("winner"), spec.preferred)
+        stages.append(first)
+        assemble(SUMMARY, "Writing the summary")
+        stages[-1] += [step for step in rest if step not in first]
+        assemble(LAST, "Writing the results")
     return stages
+
+
+def _for_the_summary(steps: list[Step], *shown: object) -> list[Step]:
+    """The estimates and consequences of the models that it shows, and of their baseline."""
+    models = *shown, *(step.alternative for step in steps if step.kind == "effects")
+    return [step for step in steps if step.kind in ("estimate", "effects") and step.model in models]
 
 
 def _after_the_screen(screen: Screen, finished: Mapping[str, Outcome]) -> Iterator[Step]:
     spec, winner, wanted = screen.spec, finished[SCREEN].summary.get("winner"), []
     chosen = chosen_models(spec)
-    # The winner is read first, and on real answers it is often the slowest.
+    # On real answers the winner is often the slowest.
     for key in sorted(_largest_first(spec, list(screen.models)), key=lambda key: key != winner):
         model = model_for(key, spec)
         asked_for = key in chosen and bool(

@@ -1,7 +1,8 @@
-"""Put the models' figures side by side as `result.json`: once after the screen, and again at the end."""
+"""Put the models' figures side by side as `result.json`: after the screen, for the summary, and last."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from importlib.metadata import version
 
 from stylemix.analysis.model_data import kept_patterns
@@ -27,6 +28,8 @@ from stylemix.spec.result import BootstrapTest, ModelResult, Note, Predictive, R
 
 
 def assemble(step: Step, inputs: StepInputs) -> StepOutput:
+    # Other steps may have ended too, by chance, and would make the result depend on the workers.
+    inputs = replace(inputs, finished={key: inputs.finished[key] for key in step.after})
     spec, answers, finished = inputs.spec, inputs.answers, inputs.finished
     keys = screened_models(spec, finished)
     models = {key: _model_result(key, inputs) for key in keys}

@@ -24,7 +24,7 @@ from stylemix.engine.summaries.criteria import thin
 from stylemix.engine.summaries.quantities import Quantities
 
 KEYS = "extreme-mixture", "midpoint-mixture", "crm-mixture-2"
-# With the second, the sampler first tries independent proposals.
+# The second is far more sensitive to errors in the likelihood.
 SIZES = 320, 6000
 ITEMS, DRAWS, BINS = 6, 99, 10
 

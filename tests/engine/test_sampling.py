@@ -4,10 +4,9 @@ from arviz_stats.base import array_stats
 from scipy import signal, stats
 
 from benchmarks import calibration
-from stylemix.engine.estimation import sampling
 from stylemix.engine.estimation.convergence import diagnose
+from stylemix.engine.estimation.curvature import covariance_at
 from stylemix.engine.estimation.hamiltonian import HmcSampler
-from stylemix.engine.estimation.importance import ImportanceProposal, ImportanceSampler, UnevenWeightsError
 from stylemix.engine.estimation.posterior import Posterior, to_free
 from stylemix.engine.estimation.priors import weak_priors
 from stylemix.engine.estimation.sampling import sample, settled
@@ -59,64 +58,21 @@ def test_a_wall_counts_as_a_divergence_and_is_never_crossed(beyond):
     assert any(draw.diverged for draw in draws)
 
 
-def test_repeating_proposals_by_their_weight_is_exact_under_a_poor_shape():
-    shapes = np.array([3.0, 10.0])
-    wide = ImportanceProposal.normal(np.array([-0.1, 2.6]), np.diag([1.5, 0.5]), logs=1, knee=2.0)
-    importance = ImportanceSampler(lambda x: log_gamma(shapes)(x)[0], wide, 12.0, np.random.default_rng(0))
-    draws = draws_of(importance, 40_000)[::20]
-    for column, shape in zip(draws.T, shapes, strict=True):
-        assert stats.kstest(column, stats.loggamma(shape).cdf).pvalue > 0.001
-
-
-def repeater_on(log_density, size):
-    proposal, rng = ImportanceProposal.normal(np.zeros(size), np.eye(size), 0, 1.0), np.random.default_rng(0)
-    return ImportanceSampler.after_pilot(log_density, lambda x: log_density(x)[0] + 50, proposal, rng)
-
-
-def test_after_a_pilot_a_draw_takes_about_one_value():
-    importance = repeater_on(lambda x: (-((x - 0.3) ** 2).sum(), 2 * (0.3 - x)), 20)
-    draws = draws_of(importance, 500)
-    assert importance.evaluations == pytest.approx(500, rel=0.1)
-    assert (draws.mean(), draws.var()) == pytest.approx((0.3, 0.5), abs=0.02)
-
-
-def test_a_proposal_learns_a_slope_that_is_normal_on_its_own_scale():
-    slopes = np.random.default_rng(0).normal(0.2, 0.04, (200, 1))
-    gradients = 1 - slopes * (slopes - 0.2) / 0.04**2
-    proposal = ImportanceProposal.normal(np.log([0.3]), np.eye(1) / 4, logs=1, knee=0.01).fitted(
-        np.log(slopes), gradients
-    )
-    rng = np.random.default_rng(1)
-    logs, densities = map(np.hstack, zip(*(proposal.draw(rng) for _ in range(50)), strict=True))
-    assert np.std(stats.norm(0.2, 0.04).logpdf(np.exp(logs)) + logs - densities) < 0.01
-
-
-def test_proposals_are_given_up_for_a_curved_posterior_or_a_weight_that_runs_away():
-    def banana(x):
-        off = x[1] - 3 * x[0] ** 2
-        return -(x[0] ** 2 + off**2) / 2, np.array([6 * x[0] * off - x[0], -off])
-
-    with pytest.raises(UnevenWeightsError):
-        repeater_on(banana, 2)
-    importance = repeater_on(lambda x: (-x @ x / 2 + 6 * (x[0] > 3.3), -x), 2)
-    with pytest.raises(UnevenWeightsError):
-        draws_of(importance, 20_000)
-
-
-def test_a_large_survey_gets_the_posterior_of_hmc_for_fewer_evaluations(monkeypatch):
-    structure, _, values = simulated("extreme-mixture", likert(4, 8), respondents=8000, missing=0)
+def test_a_large_surveys_posterior_is_the_normal_at_its_mode():
+    structure, _, values = simulated("gpcm", likert(4, 8), respondents=8000, missing=0)
     patterns, rng = Patterns.merge(values), np.random.default_rng(0)
     modes = find_modes(structure, patterns, "default", rng)
     posterior = Posterior(GridLikelihood(structure, patterns, modes.points, single=True), modes.priors)
-    repeated = sample(posterior, modes.free, Quantities(structure), rng)
-    monkeypatch.setattr(sampling, "_MANY_RESPONDENTS", np.inf)
-    moved = sample(posterior, modes.free, Quantities(structure), rng)
+    chains = sample(posterior, modes.free, Quantities(structure), rng)
+    normal = rng.multivariate_normal(modes.free[0], covariance_at(posterior, modes.free[0]), 4000)
 
-    assert repeated.convergence.reached and repeated.evaluations < moved.evaluations / 1.5
-    ours, theirs = (each.theta[..., : structure.log_shares.stop] for each in (repeated, moved))
-    gaps = (ours.mean(axis=(0, 1)) - theirs.mean(axis=(0, 1))) / theirs.std(axis=(0, 1))
-    assert abs(gaps).max() < 0.2
-    assert ours.std(axis=(0, 1)) == pytest.approx(theirs.std(axis=(0, 1)), rel=0.15)
+    assert chains.convergence.reached
+    ours, theirs = (
+        each.reshape(-1, structure.size)[:, : len(structure.parameters)]
+        for each in (chains.theta, posterior.thetas(normal))
+    )
+    assert abs((ours.mean(axis=0) - theirs.mean(axis=0)) / theirs.std(axis=0)).max() < 0.2
+    assert ours.std(axis=0) == pytest.approx(theirs.std(axis=0), rel=0.15)
 
 
 def test_a_shape_learns_skew_and_gives_back_the_points():

@@ -8,12 +8,13 @@ The Metropolis test keeps the draws exact for any posterior.
 
 import math
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from stylemix.engine.arrays import Floats
-from stylemix.engine.estimation.transport import Draw, LogDensity, TransportMap
+from stylemix.engine.estimation.transport import TransportMap
 
 # A little over a quarter turn, which suits the parameters with the heaviest tails.
 _TURN = 1.8
@@ -24,6 +25,11 @@ _DIVERGENT_ENERGY = 1000.0
 _WINDOWS, _LONG_WINDOWS, _LAST_WINDOW = (32, 64, 160), (320, 640, 1280), 64
 _SMALL_STEP = 0.4
 _MOST_REMEMBERED = 2000
+
+
+class Draw(NamedTuple):
+    free: Floats
+    diverged: bool
 
 
 class _Point(NamedTuple):
@@ -41,7 +47,7 @@ class HmcSampler:
 
     def __init__(
         self,
-        log_density: LogDensity,
+        log_density: Callable[[Floats], tuple[float, Floats]],
         transport: TransportMap,
         starts: Floats,
         rng: np.random.Generator,

@@ -1,7 +1,6 @@
 """Sample the whitened posterior, until the chains agree or the budget ends."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from stylemix.engine.arrays import Flags, Floats
 from stylemix.engine.estimation.convergence import LEAST_ESS, MOST_RHAT, Convergence, diagnose
 from stylemix.engine.estimation.curvature import near_mode, whitening_root
 from stylemix.engine.estimation.hamiltonian import HmcSampler
-from stylemix.engine.estimation.importance import ImportanceProposal, ImportanceSampler, UnevenWeightsError
 from stylemix.engine.estimation.posterior import Posterior
 from stylemix.engine.estimation.transport import TransportMap
 
@@ -27,10 +25,6 @@ _MOST_DRAWS, _HURRIED_PART = 5000, 0.1
 # Each round takes this part of the progress that is left, since there may be another.
 _ROUND_PART = 0.7
 _CONVERGED, _MOST_ADDED_SWEEPS = 0.1, 10
-# With fewer, independent proposals seldom fit well enough, and HMC is quick.
-_MANY_RESPONDENTS = 5000
-# About the standard error of a small slope, times the root of the number of respondents.
-_SLOPE_ERROR = 3.0
 _NORMAL_DRAWS, _TESTED_DRAWS, _MOST_MISFIT = 1000, 16, 0.05
 # A small class can be too thin in the first, and even the last costs far less than chains on more people.
 _CURVATURE_SAMPLES = 2500, 10_000, 40_000
@@ -69,19 +63,8 @@ def sample(
     draws = _CHEAP_DRAWS if posterior.likelihood.cost < _CHEAP and not hurried else _FIRST_DRAWS
     posterior, modes = _straightened(posterior, modes)
     root = whitening_root(posterior, modes[0])
-    for_gradients = settled(posterior, lambda each: root @ each(modes[0])[1])
-    respondents = posterior.likelihood.patterns.weights.sum()
-    if len(modes) == 1 and respondents >= _MANY_RESPONDENTS:
-        knee = _SLOPE_ERROR / np.sqrt(respondents)
-        proposal = ImportanceProposal.normal(modes[0], root, posterior.structure.positives, knee)
-        typical = [proposal.draw(rng)[0] for _ in range(4)]
-        for_values = settled(posterior, lambda each: np.diff([each(free)[0] for free in typical]) / 2)
-        with suppress(UnevenWeightsError):
-            importance = ImportanceSampler.after_pilot(for_gradients, for_values.nearby_value, proposal, rng)
-            return _until_agreed(posterior, importance, reported, report, draws, budget)
-    hmc = HmcSampler(
-        for_gradients, TransportMap.normal(modes[0], root), modes[np.arange(CHAINS) % len(modes)], rng
-    )
+    closer = settled(posterior, lambda each: root @ each(modes[0])[1])
+    hmc = HmcSampler(closer, TransportMap.normal(modes[0], root), modes[np.arange(CHAINS) % len(modes)], rng)
     hmc.warm_up()
     return _until_agreed(posterior, hmc, reported, report, draws, budget)
 
@@ -108,7 +91,7 @@ def normal_draws(posterior: Posterior, modes: Floats, rng: np.random.Generator) 
 
 def _until_agreed(
     posterior: Posterior,
-    sampler: HmcSampler | ImportanceSampler,
+    sampler: HmcSampler,
     reported: Callable[[Floats], Floats],
     report: Callable[[float], None],
     draws: int,
@@ -163,7 +146,7 @@ def _straightened(posterior: Posterior, modes: Floats) -> tuple[Posterior, Float
 
 
 def _draw(
-    posterior: Posterior, sampler: HmcSampler | ImportanceSampler, draws: int, report: Callable[[float], None]
+    posterior: Posterior, sampler: HmcSampler, draws: int, report: Callable[[float], None]
 ) -> tuple[Floats, Flags]:
     theta, diverged = np.empty((CHAINS, draws, posterior.structure.size)), np.empty((CHAINS, draws), bool)
     for at in range(draws):

@@ -4,9 +4,8 @@ The fit lowers the Fisher divergence. Gradients tell far more than points alone:
 the exact answer.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -19,13 +18,6 @@ _BEND, _MOST_SKEW = 2.0, 0.9
 _SKEW_STEPS = 4
 # Turning the axes counts the old ones as this many points for each parameter.
 _INERTIA = 0.1
-
-type LogDensity = Callable[[Floats], tuple[float, Floats]]
-
-
-class Draw(NamedTuple):
-    free: Floats
-    diverged: bool
 
 
 @cached

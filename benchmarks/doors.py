@@ -1,4 +1,4 @@
-"""Seconds for every feature but the fitting, by browser, REST and command line, on a warm laptop server.
+"""Seconds for every feature but the fitting, by browser, REST, command line and Python, all on one laptop.
 
 python -m benchmarks.doors [--cpu]
 
@@ -20,15 +20,17 @@ import pandas as pd
 import psutil
 from playwright.sync_api import sync_playwright
 
+import stylemix
 from stylemix.analysis.examples import simulate_survey
 from stylemix.reports.contents import PAGES
 from stylemix.reports.formats.downloads import DOCUMENTS
+from tests.browser.actions import confirm_codebook
 from tests.serving import ended, run, serve
 
 MODEL = "extreme-mixture"
 # The first is not reported: it has the server import its libraries.
 SIZES = [(200, 6), (700, 14), (50_000, 30)]
-DOORS = ["Browser", "REST", "Command"]
+DOORS = ["Browser", "REST", "Command", "Python"]
 
 
 def cpu_time():
@@ -94,7 +96,8 @@ def measure(client, page, folder, respondents, items):
     yield feature, "Browser", seconds(upload)
     yield feature, "REST", seconds(lambda: rest("POST", "/datasets", files={"file": file.read_bytes()}))
     yield feature, "Command", seconds(lambda: command("inspect", file))
-    yield "Models page", "Browser", seconds(partial(follow, "text=Continue to models"))
+    yield feature, "Python", seconds(lambda: stylemix.inspect(file, quiet=True))
+    yield "Models page", "Browser", seconds(partial(confirm_codebook, page))
 
     page.goto(f"{analysis}/downloads")
     painted = []
@@ -105,6 +108,12 @@ def measure(client, page, folder, respondents, items):
     yield "The slowest tab, until its text shows", "Browser", f"{max(painted) / 1000:.2f}"
     yield "Sorting the respondents", "Browser", seconds(partial(follow, "th a"))
     yield "One respondent", "Browser", seconds(partial(follow, "td a"))
+    yield "Quality tab", "Browser", seconds(partial(follow, ".tabs a[href*='/quality?']"))
+    feature = "Setting the cut-off"
+    yield feature, "Browser", seconds(partial(follow, "text=Set the cut-off"))
+    yield feature, "REST", seconds(lambda: rest("PATCH", f"{analysis}/decisions", json={"cutoff": 0.8}))
+    for name in "flagged.csv", "cleaned-data.csv", "cleaned-data.sav":
+        yield f"`{name}`", "REST", seconds(partial(rest, "GET", f"{analysis}/{name}"))
     yield "Downloads tab", "Browser", seconds(partial(follow, ".tabs a:text('Downloads')"))
 
     stored = ["result.json", f"{MODEL}/respondents.csv", f"{MODEL}/plausible-values.csv"]
@@ -122,6 +131,11 @@ def measure(client, page, folder, respondents, items):
     yield feature, "REST", seconds(lambda: rest("POST", route, json={"responses": rows}))
     yield feature, "Command", seconds(lambda: command("score", model, file))
     yield "Scoring one", "REST", seconds(lambda: rest("POST", f"{route}-one", json=rows[0]))
+
+    fitted = stylemix.fit(answers, rest("GET", analysis).json()["spec"], quiet=True)
+    yield feature, "Python", seconds(lambda: fitted.score(answers, quiet=True))
+    yield "Every figure", "Python", seconds(lambda: fitted.figures)
+    yield "Saving all files", "Python", seconds(lambda: fitted.save(folder / str(respondents)))
 
 
 def main():

@@ -30,6 +30,12 @@ def test_a_changed_wave_is_named(waves):
     assert "their use of the middle" in warnings(saved, new.replace({2: 3, 4: 3}))
 
 
+def test_many_respondents_score_alike_on_any_number_of_threads(waves):
+    saved, _ = waves
+    answers = code_rows(simulated("gpcm-extreme", 4000, 8)[0].to_dict("records"), saved.scales)
+    assert saved.score(answers, threads=3).equals(saved.score(answers))
+
+
 def test_too_few_answers_get_a_status_and_no_score(waves):
     saved, _ = waves
     scores = saved.score(code_rows([{}, {"a1": 2, "a2": 3}, {"a1": 2, "a2": 3, "a3": 4}], saved.scales))

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, JsonValue
 
 from stylemix.api.common import IdempotencyKey, Listing, Name, Paging, Record, listing
 from stylemix.services import records, scoring
+from stylemix.services.access import Caller
 from stylemix.services.idempotency import fingerprint, once
 from stylemix.services.permissions import (
     EditableModel,
@@ -56,8 +57,8 @@ class Scores(BaseModel):
     scores: list[dict[str, Cell]] = Field(examples=[[_SCORE]])
 
 
-def _scores(model: SavedModel, responses: list[dict[str, Any]]) -> list[dict[str, Cell]]:
-    table = scoring.score_rows(model, responses)
+def _scores(caller: Caller, model: SavedModel, responses: list[dict[str, Any]]) -> list[dict[str, Cell]]:
+    table = scoring.score_rows(caller, model, responses)
     rows: list[dict[str, Cell]] = table.astype(object).where(table.notna(), None).to_dict("records")
     return rows
 
@@ -65,7 +66,7 @@ def _scores(model: SavedModel, responses: list[dict[str, Any]]) -> list[dict[str
 @router.post("/analyses/{analysis_id}/models/{key}/score")
 def score_with_analysis(caller: SignedIn, analysis: ScorableAnalysis, key: str, body: Responses) -> Scores:
     """Items are matched by name. A response that cannot be scored gets a `status` that says why."""
-    return Scores(scores=_scores(scoring.fitted_model(caller, analysis, key), body.responses))
+    return Scores(scores=_scores(caller, scoring.fitted_model(caller, analysis, key), body.responses))
 
 
 @router.post("/analyses/{analysis_id}/models/{key}/score-one")
@@ -73,7 +74,7 @@ def score_one_with_analysis(
     caller: SignedIn, analysis: ScorableAnalysis, key: str, response: OneResponse
 ) -> dict[str, Cell]:
     """One flat object in and one out, for a survey platform's web-service step."""
-    return _scores(scoring.fitted_model(caller, analysis, key), [response])[0]
+    return _scores(caller, scoring.fitted_model(caller, analysis, key), [response])[0]
 
 
 @router.post("/models", status_code=201)
@@ -103,12 +104,12 @@ def list_models(caller: SignedIn, project: ViewableProject, page: Paging) -> Lis
 
 @router.post("/models/{model_id}/score")
 def score_with_model(caller: SignedIn, model: ScorableModel, body: Responses) -> Scores:
-    return Scores(scores=_scores(scoring.imported_model(caller, model), body.responses))
+    return Scores(scores=_scores(caller, scoring.imported_model(caller, model), body.responses))
 
 
 @router.post("/models/{model_id}/score-one")
 def score_one_with_model(caller: SignedIn, model: ScorableModel, response: OneResponse) -> dict[str, Cell]:
-    return _scores(scoring.imported_model(caller, model), [response])[0]
+    return _scores(caller, scoring.imported_model(caller, model), [response])[0]
 
 
 @router.delete("/models/{model_id}", status_code=204)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from stylemix.library.survey import Data, read_survey
 from stylemix.spec.answers import SCORED
+from stylemix.store.settings import usable_cores
 from stylemix.surveys.coding.new_rows import code_table
 
 
@@ -17,7 +18,7 @@ def score(model: bytes, data: Data, options: Mapping[str, object], quiet: bool =
 
     saved, survey = SavedModel.parse(model), read_survey(data, options)
     answers = code_table(survey.table, saved.scales, codebook=saved.spec)
-    scores = saved.score(answers)
+    scores = saved.score(answers, usable_cores())
     notes = [note.text for note in saved.notes_on(answers)]
     if unscored := int((scores["status"] != SCORED).sum()):
         notes.append(f"Not scored: {unscored:,} of {len(scores):,}. The status column says why.")

@@ -55,13 +55,13 @@ def in_project(caller: Caller, project: Project, page: Page = EVERYTHING) -> lis
     return records.newest_first(caller, ImportedModel, ImportedModel.project_id == project.id, page)
 
 
-def score_rows(model: SavedModel, rows: Sequence[Mapping[str, object]]) -> DataFrame:
-    return model.score(code_rows(rows, model.scales, codebook=model.spec))
+def score_rows(caller: Caller, model: SavedModel, rows: Sequence[Mapping[str, object]]) -> DataFrame:
+    return model.score(code_rows(rows, model.scales, codebook=model.spec), caller.site.settings.cores)
 
 
 def score_file(
-    model: SavedModel, name: str, content: bytes, options: ReadOptions | None = None
+    caller: Caller, model: SavedModel, name: str, content: bytes, options: ReadOptions | None = None
 ) -> tuple[DataFrame, list[Note]]:
     parquet, _ = datasets.read_upload(content, name, options)
     answers = code_table(Table.from_parquet(parquet), model.scales, codebook=model.spec)
-    return model.score(answers), model.notes_on(answers)
+    return model.score(answers, caller.site.settings.cores), model.notes_on(answers)

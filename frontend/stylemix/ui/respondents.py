@@ -71,7 +71,7 @@ def score_new_file(view: View, file: UploadFile) -> dict[str, object]:
     from stylemix.analysis.outputs.csv_files import write_csv
 
     model = scoring.fitted_model(view.caller, view.analysis, view.findings.key)
-    rows, notes = scoring.score_file(model, file.filename or "survey", file.file.read())
+    rows, notes = scoring.score_file(view.caller, model, file.filename or "survey", file.file.read())
     scored, texts = int((rows["status"] == SCORED).sum()), [note.text for note in notes]
     reasons = rows["status"][rows["status"] != SCORED].value_counts().head(_MOST_REASONS)
     why = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.items())

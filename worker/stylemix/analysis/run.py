@@ -48,17 +48,15 @@ def warm_up() -> None:
 
 def run_step(step: Step, inputs: StepInputs) -> StepOutput:
     warm_up()
-    before = THREADS.set(inputs.threads)
     try:
-        return _RUNNERS[step.kind](step, inputs)
+        with THREADS.set(inputs.threads):
+            return _RUNNERS[step.kind](step, inputs)
     except NoModeError as error:
         return StepOutput(Outcome(error=str(error)))
     except (ArithmeticError, np.linalg.LinAlgError, RuntimeError) as error:
         # These would recur on another attempt, and must not take the other models with them.
         logging.getLogger(__name__).debug("Step %s failed", step.key, exc_info=True)
         return StepOutput(Outcome(error=f"The calculation broke down ({error})."))
-    finally:
-        THREADS.reset(before)
 
 
 def run_analysis(

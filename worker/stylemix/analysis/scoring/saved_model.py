@@ -13,6 +13,7 @@ from stylemix.analysis.scoring.drift import Wave
 from stylemix.analysis.scoring.judge import Judge
 from stylemix.analysis.scoring.saved_fit import SavedFit
 from stylemix.engine.likelihood.patterns import Patterns
+from stylemix.engine.likelihood.threads import THREADS
 from stylemix.engine.models.structure import Structure
 from stylemix.engine.summaries.scores import Scores, score
 from stylemix.spec.answers import Answers
@@ -20,6 +21,8 @@ from stylemix.spec.errors import InputError
 from stylemix.spec.result import Note
 
 FEWEST_ANSWERS = 3
+# Fewer respondents than this would only wait behind the parts of another request.
+_WORTH_THREADS = 1000
 
 
 class SavedModel(SavedFit):
@@ -42,15 +45,20 @@ class SavedModel(SavedFit):
             )
             raise InputError(message.replace("(: ", "("), "invalid_model") from None
 
-    def score(self, answers: Answers) -> pd.DataFrame:
+    def score(self, answers: Answers, threads: int = 1) -> pd.DataFrame:
         """The rows of `respondents.csv` and of `quality.csv`, for answers coded against `scales`."""
         # The fit left nobody out, so whoever answered as much as one of its respondents is scored too.
         too_few = (~np.isnan(answers.values)).sum(axis=1) < min(FEWEST_ANSWERS, self.wave.fewest_answers)
         answers = replace(
             answers, status=np.where(too_few & answers.analysed, "too few answers", answers.status)
         )
-        patterns, quality = patterns_of(answers), self.judge.assess(answers) if self.judge else None
-        table = respondents_table(self.unpacked[0], answers, patterns, self.score_patterns(patterns), quality)
+        patterns = patterns_of(answers)
+        with THREADS.set(threads if len(patterns) >= _WORTH_THREADS else 1):
+            scores, quality = (
+                self.score_patterns(patterns),
+                self.judge.assess(answers) if self.judge else None,
+            )
+        table = respondents_table(self.unpacked[0], answers, patterns, scores, quality)
         return table if quality is None else table.join(quality.drop(columns=table.columns, errors="ignore"))
 
     def notes_on(self, answers: Answers) -> list[Note]:

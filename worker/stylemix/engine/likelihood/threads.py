@@ -1,5 +1,6 @@
 """The threads that share a large likelihood's parts. The parts, and so the results, never depend on them."""
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
@@ -10,7 +11,11 @@ THREADS = ContextVar("threads", default=1)
 # A part of about this cost takes a millisecond, which is worth handing to a thread.
 _PART_COST, _MOST_PARTS = 4e7, 8
 
-_pool = cache(ThreadPoolExecutor)
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """One for each process, since a child that a user's script forks has none of its parent's threads."""
+    return ThreadPoolExecutor(threads)
 
 
 def parts_for(cost: int, rows: int) -> int:
@@ -20,7 +25,7 @@ def parts_for(cost: int, rows: int) -> int:
 def in_threads[Part, Result](work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
     if THREADS.get() == 1:
         return list(map(work, parts))
-    return list(_pool(THREADS.get()).map(work, parts))
+    return list(_pool(THREADS.get(), os.getpid()).map(work, parts))
 
 
 def side_by_side[Task, Result](work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:

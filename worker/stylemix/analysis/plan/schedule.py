@@ -110,11 +110,12 @@ def _stages(spec: Spec, finished: Mapping[str, Outcome]) -> list[list[Step]]:
 
     assemble(SCREEN, "Comparing the models")
     if SCREEN in finished and not finished[SCREEN].error:
-        rest = list(_after_the_screen(screen, finished))
-        first = _for_the_summary(rest, finished[SCREEN].summary.get("winner"), spec.preferred)
+        winner = finished[SCREEN].summary.get("winner")
+        later = list(_after_the_screen(screen, finished, winner))
+        first = _for_the_summary(later, winner, spec.preferred)
         stages.append(first)
         assemble(SUMMARY, "Writing the summary")
-        stages[-1] += [step for step in rest if step not in first]
+        stages[-1] += [step for step in later if step not in first]
         assemble(LAST, "Writing the results")
     return stages
 
@@ -125,8 +126,8 @@ def _for_the_summary(steps: list[Step], *shown: object) -> list[Step]:
     return [step for step in steps if step.kind in ("estimate", "effects") and step.model in models]
 
 
-def _after_the_screen(screen: Screen, finished: Mapping[str, Outcome]) -> Iterator[Step]:
-    spec, winner, wanted = screen.spec, finished[SCREEN].summary.get("winner"), []
+def _after_the_screen(screen: Screen, finished: Mapping[str, Outcome], winner: object) -> Iterator[Step]:
+    spec, wanted = screen.spec, []
     chosen = chosen_models(spec)
     # On real answers the winner is often the slowest.
     for key in sorted(_largest_first(spec, list(screen.models)), key=lambda key: key != winner):

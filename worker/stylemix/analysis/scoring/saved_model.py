@@ -54,10 +54,8 @@ class SavedModel(SavedFit):
         )
         patterns = patterns_of(answers)
         with THREADS.set(threads if len(patterns) >= _WORTH_THREADS else 1):
-            scores, quality = (
-                self.score_patterns(patterns),
-                self.judge.assess(answers) if self.judge else None,
-            )
+            scores = self.score_patterns(patterns)
+            quality = self.judge.assess(answers) if self.judge else None
         table = respondents_table(self.unpacked[0], answers, patterns, scores, quality)
         return table if quality is None else table.join(quality.drop(columns=table.columns, errors="ignore"))
 
